@@ -13,8 +13,7 @@ from leanfit.checker.examine import examine
 from leanfit.checker.outputs import inputs_of
 from leanfit.checker.source import Source
 from leanfit.data.write import table_bytes
-from leanfit.errors import InputError
-from leanfit.inquiry import Inquiry
+from leanfit.errors import InputError, Inquiry
 from leanfit.model import file as model_file
 from leanfit.model.fitted import Model, load
 from leanfit.report import summary

@@ -6,9 +6,8 @@ from difflib import get_close_matches
 from os import PathLike
 from typing import Any, Literal, Self
 
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 from leanfit.parsers import Value
 
 Panel = Literal["File", "Table", "Model", "Resampling", "Output"]

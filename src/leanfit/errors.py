@@ -1,6 +1,8 @@
-"""The one kind of error that users see."""
+"""The one kind of error that users see, and the inquiry that gathers many of them into one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Self
 
 from leanfit.findings import Answer, Finding
@@ -15,6 +17,14 @@ class InputError(ValueError):
     questions : tuple of Finding
         Everything that stops the work. Each has a `kind`, `variables`, a `message` that names
         the cause, and `answers`, whose `options` are keywords that settle it.
+
+    Examples
+    --------
+    >>> try:
+    ...     leanfit.run("trial.csv", "died")
+    ... except leanfit.InputError as error:
+    ...     for question in error.questions:
+    ...         print(question.message, [answer.options for answer in question.answers])
     """
 
     def __init__(
@@ -39,3 +49,32 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n\n".join(map(with_flags, self.questions))
+
+
+@dataclass
+class Inquiry:
+    """The findings and questions of many steps, gathered so that all are asked at once."""
+
+    findings: list[Finding] = field(default_factory=list)
+    questions: list[Finding] = field(default_factory=list)
+    # These questions kept later steps from running, so more may lie behind them.
+    blocking: list[Finding] = field(default_factory=list)
+
+    @contextmanager
+    def step(self, *, needed: bool = False) -> Iterator[None]:
+        """Catch an `InputError`, note its questions, and go on after the block.
+
+        If later steps cannot run without this one, it is `needed`, and its questions are blocking.
+        """
+        try:
+            yield
+        except InputError as error:
+            new = [question for question in error.questions if question not in self.questions]
+            self.questions += new
+            if needed:
+                self.blocking += new
+
+    def stop_if_asked(self) -> None:
+        """Raise one `InputError` with every question so far, if there is any."""
+        if self.questions:
+            raise InputError.asking(self.questions)

@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Answer:
-    """One thing that may be true of the table, and the options that act on it.
+    """A statement that may be true of the table, and the options that act on it.
 
     Attributes
     ----------
@@ -23,7 +23,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Finding:
-    """What was seen and done. In an `InputError` it is a question, and stops the study.
+    """A remark on a table or a study. In an `InputError` it is a question, and stops the study.
 
     Attributes
     ----------

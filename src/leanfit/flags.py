@@ -1,4 +1,4 @@
-"""Options, answers and findings as a terminal shows them. No other module writes a flag."""
+"""Options, answers and findings as a terminal shows them. Only this and `cli` write flags."""
 
 import os
 import re
@@ -33,16 +33,21 @@ def option_words(name: str, value: Any) -> Iterator[str]:
     if isinstance(value, bool):
         yield flag(name if value else f"no_{name}")
         return
-    for one in value if isinstance(value, tuple | list) else (value,):
+    entries = value if isinstance(value, tuple | list) else [value]
+    for entry in entries:
         yield flag(name)
-        yield str(one).removesuffix(".0") if isinstance(one, float) else str(one)
+        yield str(entry).removesuffix(".0") if isinstance(entry, float) else str(entry)
 
 
 def as_flags(options: Mapping[str, Any]) -> str:
     """Say what to type, and what to leave out, to apply an answer's options."""
-    given = {name: value for name, value in options.items() if value is not None}
-    words = [shell_word(word) for option in given.items() for word in option_words(*option)]
-    removed = [flag(name) for name in options if name not in given]
+    words: list[str] = []
+    removed = []
+    for name, value in options.items():
+        if value is None:
+            removed.append(flag(name))
+        else:
+            words += map(shell_word, option_words(name, value))
     without = f"leave out {' and '.join(removed)}" if removed else ""
     return ", and ".join(filter(None, [" ".join(words), without]))
 

@@ -16,10 +16,9 @@ from leanfit.data.limits import UNREADABLE
 from leanfit.data.roles.resolve import find_roles
 from leanfit.data.table import Dataset
 from leanfit.data.wording import count
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Finding
 from leanfit.flags import with_flags
-from leanfit.inquiry import Inquiry
 from leanfit.settings import Options
 
 

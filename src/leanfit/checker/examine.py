@@ -9,8 +9,8 @@ from leanfit.checker.source import Source
 from leanfit.data.cells import Cells
 from leanfit.data.limits import UNREADABLE
 from leanfit.data.table import Dataset
+from leanfit.errors import Inquiry
 from leanfit.findings import Finding
-from leanfit.inquiry import Inquiry
 from leanfit.settings import Options
 from leanfit.study.family_choice import before_fitting
 from leanfit.study.planning import resolve

@@ -5,9 +5,8 @@ from typing import Any
 
 from leanfit import files
 from leanfit.data.write import table_bytes
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 from leanfit.settings import Options
 
 _IN_THE_FOLDER = ("report.html", "summary.json", "model.json", "models", "tables", "figures")

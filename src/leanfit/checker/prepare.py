@@ -33,12 +33,11 @@ from leanfit.data.timeline.entries import with_clock, with_entries
 from leanfit.data.values.assemble import assemble
 from leanfit.data.values.unanswered import unanswered_codes
 from leanfit.data.values.written import how_written
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.families.catalogue import family_of
 from leanfit.families.dropped import ask_about_dropped
 from leanfit.families.reading import read_outcome
 from leanfit.families.timelines import laid_out
-from leanfit.inquiry import Inquiry
 from leanfit.settings import PROTOCOLS, Options
 from leanfit.study.diagnostics.strays import refuse_strays
 from leanfit.study.scoring.subgroups import subgroups

@@ -11,9 +11,8 @@ from leanfit.data.names import Names
 from leanfit.data.table import Dataset
 from leanfit.data.wording import listing, quoted
 from leanfit.design.values import MOST_SPECIALS, Values
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 from leanfit.settings import Options, Settings
 
 DIRECTIONS = {"up": 1.0, "down": -1.0}

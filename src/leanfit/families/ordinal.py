@@ -12,7 +12,7 @@ from leanfit.data.values.scale_words import known_order
 from leanfit.data.values.scales import FEWEST_STEPS, in_order
 from leanfit.data.values.unanswered import is_unanswered, means_blank
 from leanfit.data.wording import listing, quoted
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.families.catalogue import ORDINAL
 from leanfit.families.classes import (
     MOST_CLASSES,
@@ -23,7 +23,6 @@ from leanfit.families.classes import (
 )
 from leanfit.families.parts import Likelihood, Parts
 from leanfit.findings import Answer, Finding
-from leanfit.inquiry import Inquiry
 from leanfit.link import LOGIT
 from leanfit.metrics.classes import LOG_LOSS
 from leanfit.metrics.concordance import C_INDEX_OF_CLASSES

@@ -8,8 +8,8 @@ from leanfit.data.cells import Cells
 from leanfit.data.outcome import Outcome
 from leanfit.data.roles.resolve import missing_codes
 from leanfit.data.table import Dataset
+from leanfit.errors import Inquiry
 from leanfit.families.catalogue import family_of
-from leanfit.inquiry import Inquiry
 from leanfit.settings import Options, RowOptions, ValidationOptions
 from leanfit.study.result import Result
 from leanfit.validation.labelled import conform_labelled

@@ -19,13 +19,12 @@ from leanfit.data.values.columns import MissingCodes, limit_findings
 from leanfit.data.values.conform import conform
 from leanfit.data.values.unanswered import unanswered_codes
 from leanfit.data.wording import listing
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.families.dropped import ask_about_dropped
 from leanfit.families.family import Family
 from leanfit.families.reading import read_known_outcome
 from leanfit.families.timelines import laid_out
 from leanfit.findings import Answer, Finding
-from leanfit.inquiry import Inquiry
 from leanfit.settings import PROTOCOLS, RowOptions, ValidationOptions
 from leanfit.study.diagnostics.far_values import far_findings
 from leanfit.study.scoring.subgroups import subgroups

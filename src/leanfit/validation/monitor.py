@@ -10,9 +10,8 @@ from leanfit.data.roles.resolve import find_each, given_orders
 from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS, Table
 from leanfit.data.values.columns import limit_findings, read_levels
 from leanfit.data.wording import count, listing, quoted
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer, Finding
-from leanfit.inquiry import Inquiry
 from leanfit.model.fitted import Model
 from leanfit.model.inputs import typed
 from leanfit.model.notes import Note, count_notes, find_notes

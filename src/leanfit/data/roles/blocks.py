@@ -4,9 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from leanfit.data.names import Names
 from leanfit.data.wording import listing, quoted
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 
 Blocks = Mapping[str, tuple[str, ...]]  # Each block lists its columns.
 _MOST_NAMED = 20  # An answer names each shared column, and more would not fit on a command line.

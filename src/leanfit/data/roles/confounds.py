@@ -12,9 +12,8 @@ from leanfit.data.values.assemble import assemble
 from leanfit.data.values.columns import Column, as_levels, read_columns
 from leanfit.data.values.dates import moments_of
 from leanfit.data.values.levels import FEW_VALUES, MANY_LEVELS, Levels
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 
 # A free effect for each level inflates the other effects by about one over the rows in a level
 # (Breslow and Day 1980, section 7.1), so this keeps the bias near a tenth.

@@ -11,9 +11,8 @@ from leanfit.data.names import Names
 from leanfit.data.roles.blocks import members_named
 from leanfit.data.values.columns import MissingCodes
 from leanfit.data.wording import quoted
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 from leanfit.settings import Options, RowOptions
 
 # This maps each column that an option covers to whether it was named outright, or by a pattern.

@@ -20,10 +20,9 @@ from leanfit.data.values.unanswered import (
     means_blank,
 )
 from leanfit.data.wording import listing, quoted
-from leanfit.errors import InputError
+from leanfit.errors import InputError, Inquiry
 from leanfit.families.catalogue import family_of
 from leanfit.findings import Answer
-from leanfit.inquiry import Inquiry
 from leanfit.study.diagnostics.far_values import (
     apart,
     beyond_exposure,
