@@ -1,4 +1,8 @@
-"""Fill the blanks of a visit with what was known from the same person's earlier visits."""
+"""Fill the blanks of a visit with what was known from the same person's earlier visits.
+
+This is the last observation carried forward. A landmark model needs it both in its study and when
+it predicts, so this module stays apart from those that only a study needs.
+"""
 
 from collections.abc import Sequence
 
@@ -19,11 +23,11 @@ def carried_forward(
     cells: Cells, names: Sequence[str], histories: Histories, missing: MissingCodes
 ) -> Cells:
     """Fill these columns. A column with one value is a tick, whose blanks mean "no"."""
-    sources = {
-        name: histories.latest_known(blank)
-        for name, column in read_leniently(cells, names, missing).items()
-        if (blank := is_blank(column)).any() and codes_of(column).max() > 0
-    }
+    sources = {}
+    for name, column in read_leniently(cells, names, missing).items():
+        blank = is_blank(column)
+        if blank.any() and codes_of(column).max() > 0:
+            sources[name] = histories.latest_known(blank)
     return filled_from(cells, sources)
 
 
@@ -32,16 +36,21 @@ def as_at_a_landmark(
 ) -> Cells:
     """Fill the new rows of a landmark model as its own were, if they say whose and when."""
     names = Names(cells.names)
-    person, start = (names.get(name or "") for name in (timeline.person, timeline.start))
+    person = names.get(timeline.person or "")
+    start = names.get(timeline.start or "")
     if timeline.landmark is None or person is None or start is None or not len(cells):
         return cells
+
     whose = codes_of(read_leniently(cells, [person], missing)[person])
     if site := names.get(timeline.site or ""):
         whose = within_sites(whose, codes_of(read_leniently(cells, [site], missing)[site]))
+    # Each row with no ID is a person of its own.
     whose = np.where(whose < 0, whose.max() + 1 + np.arange(len(whose)), whose)
     began = read_moments(cells, [start], missing)[start].values
-    no_outcome = np.zeros(len(whose), bool)
-    histories = Histories(whose, began, began, no_outcome, no_outcome)
-    own = {found: name for name in variables if (found := names.get(name))}
-    codes = {found: missing[name] for found, name in own.items() if name in missing}
-    return carried_forward(cells, list(own), histories, codes)
+    nowhere = np.zeros(len(whose), bool)
+    histories = Histories(whose, start=began, end=began, ended=nowhere, has_status=nowhere)
+
+    # This table may spell the model's variables differently.
+    variable_of = {column: name for name in variables if (column := names.get(name))}
+    codes = {column: missing[name] for column, name in variable_of.items() if name in missing}
+    return carried_forward(cells, list(variable_of), histories, codes)

@@ -12,10 +12,10 @@ from leanfit.data.outcome import Outcome, Timeline
 from leanfit.data.roles.resolve import ColumnOption, Roles
 from leanfit.data.timeline import questions
 from leanfit.data.timeline.carry import carried_forward
-from leanfit.data.timeline.hindsight import known_at_the_end
 from leanfit.data.timeline.histories import Histories, StudyRows
-from leanfit.data.timeline.moments import DIGITS
-from leanfit.data.timeline.people import Identity
+from leanfit.data.timeline.moments import TIME_DIGITS
+from leanfit.data.timeline.other_times import known_at_the_end
+from leanfit.data.timeline.people import PersonIds
 from leanfit.data.timeline.reading import FollowUpTable
 from leanfit.data.timeline.visits import with_final_ends
 from leanfit.data.wording import count, listing
@@ -25,17 +25,29 @@ from leanfit.findings import Finding
 
 @dataclass(frozen=True)
 class LaidOut:
-    """In this table, the column `clock` is the time from the moment of prediction."""
+    """A table with one row for each prediction.
+
+    Attributes
+    ----------
+    clock
+        The column that holds the time from the moment of prediction.
+    timeline
+        How the table was recorded, or None if it came in this form.
+    no_predictors
+        The columns that served the layout, or that tell when follow-up ended.
+    people : (rows,)
+        Whose each row is, where a person may have several.
+    """
 
     cells: Cells
     clock: str
-    timeline: Timeline | None = None  # A table that came in this form needs none.
+    timeline: Timeline | None = None
     no_predictors: Collection[str] = ()
-    people: Ints | None = None  # This says whose each row is, where a person has several.
+    people: Ints | None = None
     findings: tuple[Finding, ...] = ()
 
     def groups(self, given: ColumnOption) -> ColumnOption:
-        """A person's visits always stay together, and a person with one row is no group."""
+        """Return the option `groups` that keeps a person's visits together, if they have many."""
         timeline = self.timeline
         if timeline is None or timeline.person is None:
             return given
@@ -47,7 +59,7 @@ class LaidOut:
         return ColumnOption(off=given.off)
 
     def with_roles(self, roles: Roles) -> tuple[Cells, Roles]:
-        """Give the table and the roles that the rest of the check goes on with."""
+        """Return the table and the roles that the rest of the check goes on with."""
         if self.timeline is None:
             return self.cells, roles
         predictors = tuple(name for name in roles.predictors if name not in self.no_predictors)
@@ -62,7 +74,7 @@ class LaidOut:
         return self.cells.without(set(self.no_predictors) - needed), roles
 
     def on(self, outcome: Outcome, rows: Ints) -> Outcome:
-        """Let the outcome of these rows remember how it was laid out."""
+        """Return the outcome of these rows, with a record of how it was laid out."""
         whose = None if self.people is None else self.people[rows]
         return replace(outcome, timeline=self.timeline, people=whose)
 
@@ -86,7 +98,7 @@ def lay_out(
 
 
 def _laid_out(table: FollowUpTable, declared: Collection[str]) -> LaidOut:
-    people = table.people or Identity(None, np.arange(len(table.cells)))
+    people = table.people or PersonIds(None, np.arange(len(table.cells)))
     timeline = Timeline(
         ends=table.ends,
         start=table.start,
@@ -94,7 +106,8 @@ def _laid_out(table: FollowUpTable, declared: Collection[str]) -> LaidOut:
         site=people.site,
         predict_at=table.options.predict_at if table.people else None,
     )
-    began, targets = table.began(), table.targets
+    targets = table.targets
+    began = table.began()
     rows, reversed_times = _usable_rows(table, people, began)
     histories = Histories(
         person=np.unique_inverse(people.codes[rows]).inverse_indices,
@@ -103,7 +116,8 @@ def _laid_out(table: FollowUpTable, declared: Collection[str]) -> LaidOut:
         ended=table.ended[rows] if table.people else np.zeros(len(rows), bool),
         has_status=~targets.blank(targets.names[0])[rows],
     )
-    cells, chosen = table.cells.take(rows), _study_rows(histories, timeline)
+    cells = table.cells.take(rows)
+    chosen = _study_rows(histories, timeline)
     findings = [*reversed_times, *_not_at_risk(histories, chosen, timeline)]
     if timeline.landmark is not None:
         names = [name for name in cells.names if name not in (*targets.names, *table.ends)]
@@ -111,30 +125,32 @@ def _laid_out(table: FollowUpTable, declared: Collection[str]) -> LaidOut:
 
     no_predictors = {people.column, *table.ends} - {table.start}
     if table.start and table.moments[table.start].calendar and table.start not in declared:
-        no_predictors.add(table.start)
+        no_predictors.add(table.start)  # An age at entry may predict, but a date should not.
     doubtful = {
         name: moments.values[rows]
         for name, moments in table.other_moments.items()
         if name not in (*declared, *no_predictors, table.start)
     }
-    if late := known_at_the_end(doubtful, histories, chosen):
-        findings.append(_hindsight(late))
-    clock = _clock(timeline, "days" if table.end.dates else "time")
+    hindsight = known_at_the_end(doubtful, histories, chosen)
+    if hindsight:
+        findings.append(_hindsight_finding(hindsight))
+    clock = _clock_name(timeline, "days" if table.end.dates else "time")
     return LaidOut(
-        _rows_of(cells, chosen, targets.names[0], clock),
-        clock,
-        timeline,
-        {*filter(None, no_predictors), *late},
-        histories.person[chosen.rows] if timeline.predict_at == "every" else None,
-        tuple(findings),
+        cells=_study_cells(cells, chosen, targets.names[0], clock),
+        clock=clock,
+        timeline=timeline,
+        no_predictors={*filter(None, no_predictors), *hindsight},
+        people=histories.person[chosen.rows] if timeline.predict_at == "every" else None,
+        findings=tuple(findings),
     )
 
 
 def _usable_rows(
-    table: FollowUpTable, people: Identity, began: Floats
+    table: FollowUpTable, people: PersonIds, began: Floats
 ) -> tuple[Ints, list[Finding]]:
-    """Give the rows to lay out. Visits that have no start come in their order."""
-    if (nameless := people.codes < 0).any():
+    """Return the rows to lay out. Visits that have no start come in their order."""
+    nameless = people.codes < 0
+    if nameless.any():
         raise InputError(
             f"{people.column} is blank in {count(int(nameless.sum()), 'row')}, so it is not known "
             f"whose visits they are. The first is {table.cells.where(int(nameless.argmax()))}. "
@@ -156,9 +172,10 @@ def _usable_rows(
 
 
 def _study_rows(histories: Histories, timeline: Timeline) -> StudyRows:
+    """Choose the moments of prediction that the option `predict_at` asks for."""
     if timeline.predict_at is None:
         rows = np.arange(len(histories.end))
-        return StudyRows(rows, rows, (histories.end - histories.start).round(DIGITS))
+        return StudyRows(rows, rows, (histories.end - histories.start).round(TIME_DIGITS))
     if timeline.landmark is not None:
         return histories.at_landmark(timeline.landmark)
     if timeline.predict_at == "every":
@@ -171,8 +188,9 @@ def _not_at_risk(histories: Histories, chosen: StudyRows, timeline: Timeline) ->
     """Report the people for whom nothing is predicted, or stop if that is all of them."""
     if timeline.predict_at is None:
         return []
-    everyone, left = len(histories.entry), len(np.unique(histories.person[chosen.rows]))
-    if not left:
+    everyone = len(histories.entry)
+    at_risk = len(np.unique(histories.person[chosen.rows]))
+    if not at_risk:
         raise InputError(
             f"No one is followed beyond that moment, in the units of {listing(timeline.ends)}. "
             "Choose an earlier one.",
@@ -180,13 +198,13 @@ def _not_at_risk(histories: Histories, chosen: StudyRows, timeline: Timeline) ->
             about=["predict_at"],
         )
     message = (
-        f"Left out {everyone - left:,} of the {everyone:,} people, who had an event or "
+        f"Left out {everyone - at_risk:,} of the {everyone:,} people, who had an event or "
         "were last seen by the moment of prediction."
     )
-    return [Finding("not-at-risk", timeline.ends, message)] if left < everyone else []
+    return [Finding("not-at-risk", timeline.ends, message)] if at_risk < everyone else []
 
 
-def _clock(timeline: Timeline, unit: str) -> str:
+def _clock_name(timeline: Timeline, unit: str) -> str:
     """Name the new column, as the report will speak of it."""
     if timeline.landmark is not None:
         return f"{unit} since the landmark"
@@ -195,7 +213,7 @@ def _clock(timeline: Timeline, unit: str) -> str:
     return f"{unit} since {timeline.start}" if timeline.start else " or ".join(timeline.ends)
 
 
-def _hindsight(names: list[str]) -> Finding:
+def _hindsight_finding(names: list[str]) -> Finding:
     message = (
         f"Left out {listing(names)}: that tells when follow-up ended, which is not known at the "
         "moment of prediction."
@@ -203,7 +221,8 @@ def _hindsight(names: list[str]) -> Finding:
     return Finding("hindsight", tuple(names), message)
 
 
-def _rows_of(cells: Cells, chosen: StudyRows, status: str, clock: str) -> Cells:
+def _study_cells(cells: Cells, chosen: StudyRows, status: str, clock: str) -> Cells:
+    """Return each prediction's row, with its final `status` and its follow-up as `clock`."""
     rows = cells.take(chosen.rows)
     ending = cells.select([status]).take(chosen.status_rows)
     follow_up: Mapping[str, pa.ChunkedArray] = {clock: pa.chunked_array([chosen.follow_up])}

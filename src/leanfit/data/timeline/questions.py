@@ -1,46 +1,23 @@
 """Ask where follow-up starts, and when the model is to be used, if the table leaves that open."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
-from leanfit.data.timeline.histories import NEARLY_ALL
-from leanfit.data.timeline.moments import FEW_MISTAKES, FEWEST_TIMES, Moments, starts_before
-from leanfit.data.timeline.people import Identity
-from leanfit.data.timeline.visits import highest
+from leanfit.data.timeline.moments import Moments
+from leanfit.data.timeline.people import PersonIds
+from leanfit.data.timeline.visits import lowest
 from leanfit.data.wording import count, listing
 from leanfit.errors import InputError
 from leanfit.findings import Answer
 
-_MOST_OFFERED = 3
-
-
-def entries(candidates: Mapping[str, Moments], end: Moments) -> list[str]:
-    """Find the columns at which follow-up may have started, the latest first.
-
-    The limits here are judgements, and decide only whether to ask.
-    """
-    gaps = {}
-    for name, start in starts_before(candidates, end).items():
-        known = ~np.isnan(start + end.values)
-        start, stop = start[known], end.values[known]
-        # The time of a second outcome equals this one for all who had neither.
-        if np.mean(start == stop) > 0.25 or (start.min() < 0 and not end.dates):
-            continue
-        same_scale = end.dates or np.sum((stop - start) ** 2) < np.sum(stop**2) / 4
-        # Late entry shows in a start that would often pass the end of another row.
-        passes = np.mean(np.sort(stop).searchsorted(start)) / len(stop)
-        # So does the time of a treatment, but that is blank for all who never had it.
-        is_full = known.sum() > 0.9 * np.sum(~np.isnan(end.values))
-        if same_scale or (is_full and passes > 0.05 + 10 * np.mean(start > stop)):
-            gaps[name] = float(np.mean(stop - start))
-    return sorted(gaps, key=lambda name: gaps[name])
+_MOST_STARTS_OFFERED = 3
 
 
 def where_it_starts(time: str, end: Moments, starts: list[str]) -> InputError:
-    offered = starts[:_MOST_OFFERED]
+    """Ask about an end that may not be a length of follow-up, and offer these `starts`."""
+    offered = starts[:_MOST_STARTS_OFFERED]
     answers = [Answer(f"Follow-up starts at {name}", {"start": name}) for name in offered]
     if not end.dates:
         label = f"{time} is already the length of follow-up"
@@ -62,7 +39,7 @@ def where_it_starts(time: str, end: Moments, starts: list[str]) -> InputError:
 
 
 def when_to_predict(
-    people: Identity,
+    people: PersonIds,
     time: str,
     end: Moments,
     start: str | None,
@@ -78,40 +55,39 @@ def when_to_predict(
         f"By {listing(people.columns)}, the {len(person):,} rows are visits or stretches of the "
         f"follow-up of {len(np.unique(person[person >= 0])):,} people"
     )
-    own_start = {"start": start} if start not in (None, time) else {}
-    own = Answer("No: each row has a follow-up of its own", own_start | {"predict_at": "row"})
+    given_start = {"start": start} if start not in (None, time) else {}
+    by_row = Answer("No: each row has a follow-up of its own", given_start | {"predict_at": "row"})
     if start is None or began is None:
         first = f"visit by {counter}" if counter else "row in the table"
         label = f"At each person's first {first}, from which {time} counts"
-        answers = [Answer(label, {"predict_at": "first"}), own]
+        answers = [Answer(label, {"predict_at": "first"})]
         seen += f", but no column on the scale of {time} says when each was"
     else:
-
-        def at(moment: Any) -> dict[str, Any]:
-            return {"start": start, "predict_at": moment}
-
-        answers = [
-            Answer("At each person's first visit", at("first")),
-            Answer("At every visit, from the values of that visit", at("every")),
-        ]
+        moments = {
+            "first": "At each person's first visit",
+            "every": "At every visit, from the values of that visit",
+        }
         if landmark := _typical_landmark(person, began):
             when = f"{landmark:,.12g} " + ("days" if end.dates else f"(in the units of {time})")
-            label = f"At a set time after the first visit, such as {when}"
-            answers.append(Answer(label, at(f"{landmark:.12g}")))
-        answers.append(own)
+            moments[f"{landmark:.12g}"] = f"At a set time after the first visit, such as {when}"
+        answers = [
+            Answer(label, {"start": start, "predict_at": moment})
+            for moment, label in moments.items()
+        ]
         seen += f", and {start} says when each began"
     return InputError(
         f"{seen}. When is the model to be used? It must not learn from later values.",
         *answers,
+        by_row,
         kind="predict-at",
         variables=[*people.columns, *filter(None, [start])],
     )
 
 
 def _typical_landmark(person: Ints, start: Floats) -> float:
-    """Suggest a round time by which most people have had a second visit."""
-    since_entry = start + highest(person, -start)[person]
-    second = -highest(person, -np.where(since_entry > 0, since_entry, np.nan))
+    """Return the time by which three in four second visits are made, rounded up to two digits."""
+    since_entry = start - lowest(person, start)[person]
+    second = lowest(person, np.where(since_entry > 0, since_entry, np.nan))
     if np.isnan(second).all():
         return 0.0
     typical = float(np.nanquantile(second, 0.75))
@@ -119,13 +95,13 @@ def _typical_landmark(person: Ints, start: Floats) -> float:
     return float(f"{np.ceil(round(typical / unit, 6)) * unit:.12g}")
 
 
-def when_each_began(found: str | None) -> InputError:
-    """Ask for the start of each visit, and offer the column that was `found` to hold it."""
+def when_each_began(likely: str | None) -> InputError:
+    """Ask for the start of each visit, and offer the column that is `likely` to hold it."""
     return InputError(
         "To predict at that moment, a column must say when each row's values became known.",
-        *([Answer(f"{found} says that", {"start": found})] if found else []),
+        *([Answer(f"{likely} says that", {"start": likely})] if likely else []),
         kind="start",
-        about=() if found else ["start"],
+        about=() if likely else ["start"],
     )
 
 
@@ -145,24 +121,9 @@ def not_visits(person: str | None, time: str, start: str | None) -> InputError:
     )
 
 
-def is_time_of_event(column: Moments, end: Moments, ended: Callable[[], Bools]) -> bool:
-    """Tell whether a column is filled in just where there was an event, and passes the end there.
-
-    The statuses are read last, since that may raise a question of its own.
-    """
-    filled = ~np.isnan(column.values)
-    earlier, later = np.sum(column.values < end.values), np.sum(column.values > end.values)
-    if (column.dates, column.calendar) != (end.dates, end.calendar) or filled.all():
-        return False
-    if later < FEWEST_TIMES or earlier > FEW_MISTAKES * filled.sum():
-        return False
-    events = ended()
-    return bool(np.sum(filled & events) >= NEARLY_ALL * np.sum(filled | events))
-
-
 def events_come_later(name: str, ends: Sequence[str]) -> InputError:
     """Ask whether the events have their time in the column `name`, and not in the `ends`."""
-    rest = [one for one in ends if one != name]
+    rest = [end for end in ends if end != name]
     first = f"The events happened at {name}, and {listing(rest)} is for the other rows"
     answers = [Answer(first, {"time": [name, *rest]})]
     if name not in ends:

@@ -12,76 +12,85 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.data.hints import named_like_time
 from leanfit.data.names import words
-from leanfit.data.timeline.histories import NEARLY_ALL
-from leanfit.data.timeline.moments import FEWEST_TIMES, Moments, starts_before
+from leanfit.data.timeline.moments import FEWEST_TIMES, NEARLY_ALL, Moments, starts_before
 from leanfit.data.timeline.people import FEWEST_PEOPLE
 
 # These limits are judgements.
-_LEFT_UNEXPLAINED = 0.9  # The last visit leaves at most this share of the variance of the end.
-# A last visit that follows the end so closely, at under a fifth of its size, is in a larger unit.
-_CLOSELY, _OTHER_UNIT = 0.7, 5
-_OFTEN = 0.25  # So many overlapping rows are more than mistakes.
+_MOST_UNEXPLAINED = 0.9  # The last visit leaves at most this share of the variance of the end.
+# A last visit is in a larger unit than the end if they correlate so well, though its standard
+# deviation is so many times smaller.
+_OTHER_UNIT_CORRELATION = 0.7
+_OTHER_UNIT_RATIO = 5
+_MANY_OVERLAPS = 0.25  # This share of overlapping rows is more than a few mistakes.
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """These are the pairs of one person's rows that follow each other."""
+    """The pairs of one person's rows that follow each other, as two arrays of (pairs,)."""
 
     earlier: Ints
     later: Ints
 
     @classmethod
     def of(cls, person: Ints, *times: Floats) -> Self:
+        """Pair each person's rows in the order of these times, or else of the table."""
         rows = np.lexsort((*times[::-1], person))
         same = (person[rows[1:]] == person[rows[:-1]]) & (person[rows[1:]] >= 0)
         return cls(rows[:-1][same], rows[1:][same])
 
     def share(self, relation: np.ufunc, first: Floats, second: Floats) -> float:
-        """Say how often the earlier row's `first` stands in this relation to the later `second`."""
+        """Return how often `relation(first[earlier], second[later])` holds, or 0 if few tell."""
         before, after = first[self.earlier], second[self.later]
         known = ~np.isnan(before + after)
         return float(relation(before, after)[known].mean()) if known.sum() >= FEWEST_TIMES else 0.0
 
 
 def highest(person: Ints, values: Floats) -> Floats:
-    """Give each person's highest value. The last place is that of a blank ID."""
-    found = np.full(person.max() + 2, np.nan)
-    np.fmax.at(found, person, values)
-    return found
+    """Return each person's highest value. The last place is that of a blank ID."""
+    by_person = np.full(person.max() + 2, np.nan)
+    np.fmax.at(by_person, person, values)
+    return by_person
+
+
+def lowest(person: Ints, values: Floats) -> Floats:
+    """Return each person's lowest value. The last place is that of a blank ID."""
+    return -highest(person, -values)
 
 
 def with_final_ends(person: Ints, end: Floats) -> Floats:
-    """Give a row with no time the last time of its person."""
+    """Fill each blank end with the last end of that person."""
     return np.where(np.isnan(end) & (person >= 0), highest(person, end)[person], end)
 
 
-def starts(candidates: Mapping[str, Moments], person: Ints, end: Moments) -> list[str]:
+def start_columns(candidates: Mapping[str, Moments], person: Ints, end: Moments) -> list[str]:
     """Find the columns that may say when each of a person's rows began, the likeliest first."""
     ends = with_final_ends(person, end.values)
-    last_end, one_end, unexplained = highest(person, ends), share_one_end(person, ends), {}
+    last_end = highest(person, ends)
+    one_end = share_one_end(person, ends)
+    unexplained = {}
     for name, start in starts_before(candidates, replace(end, values=ends)).items():
         if not are_one_follow_up(person, start, ends):
             continue
         last_start = highest(person, start)
-        left = float(np.nanvar(last_end - last_start))
+        variance = float(np.nanvar(last_end - last_start))
         # Any marker may stay below an end that the rows share. But visits go on until near it.
         is_time = candidates[name].calendar or named_like_time(name)
-        is_near = left < _LEFT_UNEXPLAINED * np.nanvar(last_end)
+        is_near = variance < _MOST_UNEXPLAINED * np.nanvar(last_end)
         if not one_end or ((is_time or is_near) and not _in_larger_unit(last_start, last_end)):
-            unexplained[name] = left
+            unexplained[name] = variance
     return sorted(unexplained, key=unexplained.__getitem__)
 
 
 def _in_larger_unit(last_start: Floats, last_end: Floats) -> bool:
-    """The month of a visit is always below the days of follow-up, and is yet no start for them."""
+    """Tell whether the visits count months, say, while follow-up counts days."""
     known = ~np.isnan(last_start + last_end)
     start, end = last_start[known], last_end[known]
-    if not 0 < _OTHER_UNIT * start.std() < end.std():
+    if not 0 < _OTHER_UNIT_RATIO * start.std() < end.std():
         return False
-    return bool(np.corrcoef(start, end)[0, 1] > _CLOSELY)
+    return bool(np.corrcoef(start, end)[0, 1] > _OTHER_UNIT_CORRELATION)
 
 
-def counter(candidates: Mapping[str, Moments], person: Ints) -> str | None:
+def counter_column(candidates: Mapping[str, Moments], person: Ints) -> str | None:
     """Find a column that puts each person's visits in order: their number, a date or an age."""
     ranks = {}
     for name, moments in candidates.items():
@@ -89,16 +98,16 @@ def counter(candidates: Mapping[str, Moments], person: Ints) -> str | None:
         if Neighbours.of(person, values).share(np.less, values, values) < NEARLY_ALL:
             continue
         # A marker differs between visits too, but most people do not start at one value of it.
-        lowest = -highest(person, -values)[:-1]
-        from_one_value = np.mean(lowest == np.nanmedian(lowest)) > 0.5
-        signs = [from_one_value, moments.dates, "age" in words(name)]
-        if any(signs) and np.mean(np.isnan(lowest)) <= 1 - NEARLY_ALL:
+        firsts = lowest(person, values)[:-1]
+        from_one_value = np.mean(firsts == np.nanmedian(firsts)) > 0.5
+        signs = [from_one_value, moments.dates, "age" in words(name)]  # The surest comes first.
+        if any(signs) and np.mean(np.isnan(firsts)) <= 1 - NEARLY_ALL:
             ranks[name] = signs.index(True)
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
 def share_one_end(person: Ints, end: Floats) -> bool:
-    """Visits repeat the person's time, whereas two eyes or a litter's pups have their own."""
+    """Tell whether each person's rows repeat one end. Two eyes, or two pups, have their own."""
     pairs = Neighbours.of(person)
     varied = len(np.unique(end[pairs.earlier])) >= FEWEST_TIMES
     return varied and pairs.share(np.equal, end, end) >= NEARLY_ALL
@@ -106,7 +115,8 @@ def share_one_end(person: Ints, end: Floats) -> bool:
 
 def are_one_follow_up(person: Ints, start: Floats, end: Floats) -> bool:
     """Tell whether each person's rows start in turn, and either share one end or never overlap."""
-    pairs, end = Neighbours.of(person, start), with_final_ends(person, end)
+    pairs = Neighbours.of(person, start)
+    end = with_final_ends(person, end)
     if pairs.share(np.less, start, start) < 0.5:
         return False
     return share_one_end(person, end) or pairs.share(np.less_equal, end, start) >= NEARLY_ALL
@@ -117,7 +127,7 @@ def overlap(person: Ints, start: Floats, end: Floats) -> bool:
     pairs = Neighbours.of(person, start)
     first, second = end[pairs.earlier], end[pairs.later]
     side_by_side = (first > start[pairs.later]) & (np.abs(first - second) > 0)
-    return bool(side_by_side.sum() >= max(FEWEST_TIMES, _OFTEN * len(first)))
+    return bool(side_by_side.sum() >= max(FEWEST_TIMES, _MANY_OVERLAPS * len(first)))
 
 
 def end_in_their_event(person: Ints, end: Floats, status: Ints) -> bool:
