@@ -19,7 +19,7 @@ from leanfit.families.catalogue import BINARY
 from leanfit.families.parts import Calibration, Likelihood, Reader, Scoring
 from leanfit.findings import Answer, Finding
 from leanfit.metrics.calibration import SETTLED, Linearised
-from leanfit.metrics.classes import LOG_LOSS, against_the_rest, indicators
+from leanfit.metrics.classes import LOG_LOSS_OF_CLASSES, against_the_rest, indicators
 from leanfit.metrics.predicted import Predicted
 from leanfit.metrics.probabilities import AUPRC, AUROC
 from leanfit.settings import Options, RowOptions
@@ -124,7 +124,7 @@ class ClassLikelihood(Likelihood):
 
 class ClassScoring(Scoring):
     metrics_of_parts = (AUROC, AUPRC)
-    proper_loss = LOG_LOSS
+    proper_loss = LOG_LOSS_OF_CLASSES
     figures = ("confusion", "class-scores", "class-calibration")
 
     def per_class(
@@ -146,7 +146,9 @@ class ClassCalibration(Calibration, ABC):
             )
             gradient = self._gradient(members, moved)
             tilt = outcome.average(gradient * centred).sum()
-            return LOG_LOSS.scores(outcome, moved)[0], np.append(outcome.average(gradient), tilt)
+            return LOG_LOSS_OF_CLASSES.scores(outcome, moved)[0], np.append(
+                outcome.average(gradient), tilt
+            )
 
         members, centre = indicators(outcome), linear.mean(axis=1)
         centred = linear - centre[:, None] if with_slope else np.zeros(linear.shape)

@@ -7,7 +7,12 @@ from leanfit.data.values.levels import Levels
 from leanfit.families.catalogue import MULTICLASS
 from leanfit.families.classes import ClassCalibration, ClassLikelihood, ClassReader, ClassScoring
 from leanfit.families.parts import Parts
-from leanfit.metrics.classes import AUROC, BALANCED_ACCURACY, BRIER, LOG_LOSS
+from leanfit.metrics.classes import (
+    AUROC_OF_CLASSES,
+    BALANCED_ACCURACY,
+    BRIER_OF_CLASSES,
+    LOG_LOSS_OF_CLASSES,
+)
 from leanfit.metrics.predicted import Predicted
 from leanfit.settings import Options
 
@@ -33,9 +38,9 @@ class MulticlassLikelihood(ClassLikelihood):
 
 
 class MulticlassScoring(ClassScoring):
-    metrics = (LOG_LOSS, AUROC, BRIER, BALANCED_ACCURACY)
+    metrics = (LOG_LOSS_OF_CLASSES, AUROC_OF_CLASSES, BRIER_OF_CLASSES, BALANCED_ACCURACY)
     also_shown = (BALANCED_ACCURACY,)
-    strength = AUROC
+    strength = AUROC_OF_CLASSES
 
 
 class MulticlassCalibration(ClassCalibration):

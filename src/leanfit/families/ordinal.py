@@ -24,7 +24,7 @@ from leanfit.families.classes import (
 from leanfit.families.parts import Likelihood, Parts
 from leanfit.findings import Answer, Finding
 from leanfit.link import LOGIT
-from leanfit.metrics.classes import LOG_LOSS
+from leanfit.metrics.classes import LOG_LOSS_OF_CLASSES, SMALLEST_PROBABILITY
 from leanfit.metrics.concordance import C_INDEX_OF_CLASSES
 from leanfit.metrics.predicted import Predicted
 from leanfit.settings import Options
@@ -116,7 +116,7 @@ class OrdinalLikelihood(ClassLikelihood):
 
 
 class OrdinalScoring(ClassScoring):
-    metrics = (LOG_LOSS, C_INDEX_OF_CLASSES)
+    metrics = (LOG_LOSS_OF_CLASSES, C_INDEX_OF_CLASSES)
     strength = C_INDEX_OF_CLASSES
 
 
@@ -124,7 +124,7 @@ class OrdinalCalibration(ClassCalibration):
     def _gradient(self, members: Floats, predicted: Predicted) -> Floats:
         """Each output moves some chance from one class to the next."""
         moved = LOGIT.curvature(LOGIT.mean(predicted.linear[0]))
-        return -moved * np.diff(members / predicted.mean[0].clip(1e-16), axis=0)
+        return -moved * np.diff(members / predicted.mean[0].clip(SMALLEST_PROBABILITY), axis=0)
 
 
 _LIKELIHOOD = OrdinalLikelihood()

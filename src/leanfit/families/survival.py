@@ -19,8 +19,9 @@ from leanfit.findings import Answer, Finding
 from leanfit.metrics.calibration import Linearised
 from leanfit.metrics.censoring import at_horizon, incidence_by_group, pseudo_values, risk_sets
 from leanfit.metrics.concordance import C_INDEX_OF_TIMES
+from leanfit.metrics.cox import hazard_slope, relative_risks
 from leanfit.metrics.predicted import Predicted
-from leanfit.metrics.survival import AUROC, BRIER, PARTIAL_LOSS, hazard_slope, relative_risks
+from leanfit.metrics.survival import AUROC_AT_HORIZON, BRIER_AT_HORIZON, PARTIAL_LOSS
 from leanfit.settings import Options, RowOptions
 
 # This is a judgement. Removing the mean of a smaller fold would also remove its rows' differences.
@@ -128,7 +129,7 @@ class SurvivalLikelihood(Likelihood):
 
     def errors(self, outcome: Outcome, predicted: Predicted) -> Floats:
         """Give the martingale residuals."""
-        sets, risks = risk_sets(outcome), relative_risks(predicted.linear)[1]
+        sets, risks = risk_sets(outcome), relative_risks(predicted.linear)
         return sets.event - risks * sets.accrued(sets.counts / sets.totals(risks))
 
     def boosted(self, x: Floats, outcome: Outcome, new: Floats, **tuning: Any) -> Floats:
@@ -142,7 +143,7 @@ class SurvivalLikelihood(Likelihood):
 
     def baseline(self, outcome: Outcome, linear: Floats) -> tuple[tuple[float, ...], ...]:
         sets, horizon = risk_sets(outcome), float(outcome.horizon or 0)
-        hazard = sets.by_time(sets.counts / sets.totals(relative_risks(linear)[1])).cumsum()
+        hazard = sets.by_time(sets.counts / sets.totals(relative_risks(linear))).cumsum()
         times = horizons.stored_times(np.asarray(outcome.time), _event_times(outcome), horizon)
         by_then = np.append(0, hazard)[sets.times.searchsorted(times, "right")]
         return tuple(times), tuple((by_then / (by_then[times.index(horizon)] or 1)).tolist())
@@ -157,7 +158,7 @@ class SurvivalLikelihood(Likelihood):
 
 
 class SurvivalScoring(Scoring):
-    metrics = (C_INDEX_OF_TIMES, AUROC, BRIER)
+    metrics = (C_INDEX_OF_TIMES, AUROC_AT_HORIZON, BRIER_AT_HORIZON)
     proper_loss = PARTIAL_LOSS
     strength = C_INDEX_OF_TIMES
     figures = (

@@ -1,7 +1,9 @@
 """Fit the calibration slope and intercept, with each row's influence on them for the bootstrap.
 
-The slope is that of the outcome regressed on the linear predictor, through the model's own link;
-the intercept is the shift that would make predictions right on average (Van Calster et al. 2019).
+The slope is that of the outcome regressed on the linear predictor, through the model's own link.
+The intercept, or calibration-in-the-large, is the shift that would make predictions right on
+average with the slope fixed at 1. These are the definitions of Van Calster et al. (2019).
+
 Arrays are (repeats, rows). An estimate that the rows do not define is NaN.
 """
 
@@ -14,13 +16,16 @@ import numpy as np
 from leanfit.arrays import Bools, Floats
 from leanfit.link import Link
 
-NEWTON_STEPS = 50
+NEWTON_STEPS = 50  # This is a judgement. A fit that has a finite answer needs far fewer.
 SETTLED = 1e-5  # Newton's error after a step is about the square of that step.
 
 
 @dataclass(frozen=True)
 class Linearised:
-    """On a resample, the estimate moves by about the weighted mean of the rows' influence."""
+    """An estimate with its influence function, so that a bootstrap need not refit it.
+
+    On a resample, the estimate moves by about the weighted mean of the drawn rows' influence.
+    """
 
     estimate: Floats  # (repeats,)
     influence: Floats  # (repeats, rows)
@@ -28,27 +33,32 @@ class Linearised:
 
     @classmethod
     def undefined(cls, repeats: int, rows: int) -> Self:
+        """Return estimates that are all NaN, in new arrays that the caller may fill in."""
         return cls(np.full(repeats, np.nan), np.full((repeats, rows), np.nan), np.zeros(repeats))
 
     @classmethod
-    def mean_of(cls, several: Sequence[Self]) -> Self:
+    def mean_of(cls, fits: Sequence[Self]) -> Self:
         """Average several estimates, each of which counts by its information."""
-        information = np.array([one.information for one in several])
+        information = np.array([fit.information for fit in fits])
         with np.errstate(invalid="ignore"):
             shares = information / information.sum(axis=0)
-        estimates = np.nan_to_num([one.estimate for one in several])
-        influences = np.nan_to_num([one.influence for one in several])
+        estimates = np.nan_to_num([fit.estimate for fit in fits])
+        influences = np.nan_to_num([fit.influence for fit in fits])
         influence = (shares[..., None] * influences).sum(axis=0)
         return cls((shares * estimates).sum(axis=0), influence, information.sum(axis=0))
 
 
 @dataclass(frozen=True)
 class LinkRegression:
-    """The mean of this outcome is the inverse link of a line."""
+    """A generalised linear model of one outcome on a linear predictor, for all repeats at once.
+
+    Both fits set the weighted residuals to zero by Newton's method, which under a canonical link is
+    maximum likelihood. The intercept asks no more of y than a mean, so y may hold pseudo-values.
+    """
 
     y: Floats  # (rows,)
     weights: Floats  # (rows,)
-    offset: Floats | float
+    offset: Floats | float  # (rows,) This part of a linear predictor keeps a slope of 1.
     link: Link
 
     @property
@@ -60,15 +70,17 @@ class LinkRegression:
         """Fit the slope. `possible` rules out the repeats that have no finite slope."""
         x = linear - self.offset
         defined = possible & varies(x, linear) & self.y.any()
-        found = Linearised.undefined(*x.shape)
+        fit = Linearised.undefined(*x.shape)
         if not defined.any():
-            return found
+            return fit
 
         x = x[defined] - x[defined].mean(axis=1, keepdims=True)
-        level, tilt = np.full((len(x), 1), self._level_alone()), np.zeros((len(x), 1))
+        level = np.full((len(x), 1), self._level_alone())
+        slope = np.zeros((len(x), 1))
         for _ in range(NEWTON_STEPS):
-            residual, weight = self._residuals(self.offset + level + tilt * x)
+            residual, weight = self._residuals(self.offset + level + slope * x)
             total = weight.sum(axis=1, keepdims=True)
+            # Centred on its weighted mean, x is orthogonal to the level, so the steps separate.
             middle = _dot(weight, x) / total
             centred = x - middle
             curvature = _dot(weight * centred, centred)
@@ -77,23 +89,27 @@ class LinkRegression:
             if np.isfinite(self.longest_step):
                 step /= np.maximum(np.abs(step) * np.sqrt(curvature / total) / self.longest_step, 1)
             level += _dot(residual, self.weights) / total - step * middle
-            tilt += step
-            if (np.abs(step) <= SETTLED * np.abs(tilt)).all():
+            slope += step
+            if (np.abs(step) <= SETTLED * np.abs(slope)).all():
                 break
-        residual, _ = self._residuals(self.offset + level + tilt * x)
-        found.estimate[defined], found.information[defined] = tilt[:, 0], curvature[:, 0]
-        found.influence[defined] = residual * centred * (self.weights.sum() / curvature)
-        return found
+        residual, _ = self._residuals(self.offset + level + slope * x)
+        fit.estimate[defined] = slope[:, 0]
+        fit.information[defined] = curvature[:, 0]
+        fit.influence[defined] = residual * centred * (self.weights.sum() / curvature)
+        return fit
 
     def intercept(self, linear: Floats) -> Linearised:
-        shift, total = np.zeros((len(linear), 1)), self.weights.sum()
+        """Fit the shift of the linear predictor that makes the mean prediction the mean of y."""
+        shift = np.zeros((len(linear), 1))
+        total = self.weights.sum()
         for _ in range(NEWTON_STEPS):
             residual, weight = self._residuals(linear + shift)
             curvature = weight.sum(axis=1, keepdims=True)
             step = _dot(residual, self.weights) / curvature
             shift += step.clip(-self.longest_step, self.longest_step)
             if np.abs(step).max() <= SETTLED or np.isinf(self.longest_step):
-                return Linearised(shift[:, 0], residual * total / curvature - step, curvature[:, 0])
+                influence = residual * total / curvature - step
+                return Linearised(shift[:, 0], influence, curvature[:, 0])
         return Linearised.undefined(*linear.shape)  # This happens when no row has the event.
 
     def _level_alone(self) -> float:
@@ -102,7 +118,7 @@ class LinkRegression:
         return float(self.link.linear(rate))
 
     def _residuals(self, linear: Floats) -> tuple[Floats, Floats]:
-        """Give the residuals, and the weighted curvature of the loss at each row."""
+        """Return the residuals, and the weighted curvature of the loss at each row."""
         mean = self.link.mean(linear)
         return self.y - mean, self.weights * self.link.curvature(mean)
 

@@ -1,7 +1,8 @@
 """Estimate what had happened by a time, with weights that make up for censoring.
 
-One curve of censoring for all rows is wrong wherever the frail drop out sooner. So, given the
-predicted risks, the curve is estimated within bins of rows whose risks are alike.
+The weights are inverse probabilities of being uncensored. One curve of censoring for all rows is
+wrong wherever the frail drop out sooner. So, given the predicted risks, the curve is estimated
+within bins of rows whose risks are alike. At a tied time, events come before censoring.
 """
 
 from collections.abc import Callable
@@ -25,10 +26,10 @@ _MOST_BINS, _ROWS_IN_A_BIN = 10, 100
 class Censoring:
     """Kaplan and Meier's curve of the chance that a row is still followed."""
 
-    times: Floats  # These are distinct, and rise.
-    moment: Ints  # This is the place of each row's time among them.
-    weights: Floats  # The rows' weights have a mean of 1.
-    followed: Floats  # This is the chance of not being censored before each of the times.
+    times: Floats  # (times,) These are distinct, and rise.
+    moment: Ints  # (rows,) This is the index of each row's time among them.
+    weights: Floats  # (rows,) Their mean is 1.
+    followed: Floats  # (times,) This is G(t−), the chance of not being censored before each time.
 
     @classmethod
     def of(cls, outcome: Outcome) -> Self:
@@ -38,31 +39,37 @@ class Censoring:
 
 
 def risk_sets(outcome: Outcome) -> RiskSets:
-    """Give the risk sets that the fits use, with the weights of the scores."""
+    """Return the risk sets that the fits use, with the weights of the scores."""
     weights = row_weights(outcome)
     return RiskSets.of(np.asarray(outcome.time), outcome.values[:, 0], weights / weights.mean())
 
 
 def bin_count(rows: int) -> int:
-    """Say how many bins of like risk so many rows can fill."""
+    """Count the bins of similar risk that so many rows can fill."""
     return min(max(rows // _ROWS_IN_A_BIN, 1), _MOST_BINS)
 
 
 def at_horizon(outcome: Outcome, risks: Floats | None = None) -> Outcome:
-    """Say whether the event had happened by the horizon, with weights that make up for censoring.
+    """Return the binary outcome of an event by the horizon, with weights for censoring.
 
-    The (repeats, rows) `risks` may be on any scale. Without them, one curve serves all rows.
+    A row whose state is then unknown has a weight of 0. The (repeats, rows) `risks` may be on any
+    scale. Without them, one curve of censoring serves all rows.
     """
-    weights, rows = np.zeros(len(outcome)), outcome.reaching
-    if len(part := outcome.take(rows)):
-        own = None if risks is None else risks[:, rows]
-        weights[rows] = row_weights(part) * _within_bins(_censoring_weights, part, own)
+    weights = np.zeros(len(outcome))
+    rows = outcome.reaching
+    if len(rows):
+        judged = outcome.take(rows)
+        their_risks = None if risks is None else risks[:, rows]
+        weights[rows] = row_weights(judged) * _within_bins(_censoring_weights, judged, their_risks)
     values = _happened(outcome)[:, None]
     return replace(outcome, task="binary", values=values, score_weights=weights, time=None)
 
 
 def incidence(outcome: Outcome, times: Floats) -> Floats:
-    """Estimate the risk by each time as Aalen and Johansen do, or as 1 − Kaplan and Meier's."""
+    """Estimate the cumulative incidence of the event by each time, as Aalen and Johansen do.
+
+    With no competing events, that is 1 less Kaplan and Meier's estimate of survival.
+    """
     censoring = Censoring.of(outcome)
     events = np.bincount(censoring.moment, censoring.weights * (outcome.values[:, 0] == EVENT))
     risk = (events / censoring.followed).cumsum() / len(outcome)
@@ -72,8 +79,9 @@ def incidence(outcome: Outcome, times: Floats) -> Floats:
 def incidence_by_group(outcome: Outcome, bands: Ints, groups: Floats) -> Floats:
     """Estimate the risk by the horizon within each group, from that group's own follow-up.
 
-    `bands` is (repeats, rows), and `groups` is (groups, bands), with a 1 for each band of a group.
-    Where a group's follow-up ends early, its estimate stays at its last value.
+    Each row is in one band of predicted risk in each repeat, and a group is a set of bands. `bands`
+    is (repeats, rows), and `groups` is (groups, bands), with a 1 for each band of a group. The
+    estimate is Aalen and Johansen's. Where a group's follow-up ends early, it keeps its last value.
     """
     time, status = np.asarray(outcome.time), outcome.values[:, 0]
     beyond = time > (outcome.horizon or 0)
@@ -81,23 +89,25 @@ def incidence_by_group(outcome: Outcome, bands: Ints, groups: Floats) -> Floats:
     moments = min(len(times), _MOST_MOMENTS)
     # The rows that outlast the horizon must not share a moment with any that were censored before.
     moment = np.where(beyond, moments, moment * moments // len(times))
-    shape, cell = (groups.shape[1], moments + 1), (bands * (moments + 1) + moment).ravel()
+    shape = (groups.shape[1], moments + 1)
+    cell = (bands * (moments + 1) + moment).ravel()
 
     def weight_of(rows: Bools | bool) -> Floats:
+        """Return the (groups, moments) total weight of these rows, by when they end."""
         weights = np.broadcast_to(row_weights(outcome) * rows, bands.shape).ravel()
         return groups @ np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
 
     at_risk = weight_of(True)[:, ::-1].cumsum(axis=1)[:, ::-1].clip(1e-300)
-    events, competing = (
-        weight_of((status == one) & ~beyond) / at_risk for one in (EVENT, COMPETING)
-    )
-    free = (1 - events - competing).clip(0).cumprod(axis=1)
-    return events[:, 0] + (free[:, :-1] * events[:, 1:]).sum(axis=1)
+    hazard = weight_of((status == EVENT) & ~beyond) / at_risk
+    competing_hazard = weight_of((status == COMPETING) & ~beyond) / at_risk
+    event_free = (1 - hazard - competing_hazard).clip(0).cumprod(axis=1)
+    return hazard[:, 0] + (event_free[:, :-1] * hazard[:, 1:]).sum(axis=1)
 
 
 def pseudo_values(outcome: Outcome, risks: Floats | None = None) -> Floats:
-    """Give each row the observed risk by the horizon, plus its own influence on that estimate.
+    """Return for each row the observed risk by the horizon, plus the row's influence on it.
 
+    These are the pseudo-values of the infinitesimal jackknife, and their mean is the observed risk.
     All are NaN if follow-up ends before the horizon. The `risks` are as for `at_horizon`.
     """
     return _within_bins(_pseudo_values, outcome, risks)
@@ -106,23 +116,29 @@ def pseudo_values(outcome: Outcome, risks: Floats | None = None) -> Floats:
 def _within_bins(
     by_row: Callable[[Outcome, Censoring], Floats], outcome: Outcome, risks: Floats | None
 ) -> Floats:
-    found = np.empty(len(outcome))
-    for rows in [np.arange(len(outcome))] if risks is None else _bins(outcome, risks.mean(axis=0)):
-        part = outcome.take(rows)
-        found[rows] = by_row(part, Censoring.of(part))
-    return found
+    """Evaluate `by_row` in each bin of risk, with that bin's own curve of censoring."""
+    bins = [np.arange(len(outcome))] if risks is None else _bins(outcome, risks.mean(axis=0))
+    values = np.empty(len(outcome))
+    for rows in bins:
+        in_bin = outcome.take(rows)
+        values[rows] = by_row(in_bin, Censoring.of(in_bin))
+    return values
 
 
 def _bins(outcome: Outcome, risks: Floats) -> list[Ints]:
     """Divide the rows by risk. A bin whose follow-up ends before the horizon joins a neighbour."""
-    if (count := bin_count(len(risks))) == 1:
+    count = bin_count(len(risks))
+    if count == 1:
         return [np.arange(len(risks))]
     risks = risks.round(9)  # Equal risks can differ by rounding.
     shares = np.arange(1, count) / count - 1e-9
     edges = np.quantile(risks, shares, method="inverted_cdf", weights=row_weights(outcome))
-    bin_of_row, bins, waiting = edges.searchsorted(risks), list[Ints](), np.empty(0, int)
-    for one in np.unique(bin_of_row)[::-1]:
-        waiting = np.append(waiting, np.flatnonzero(bin_of_row == one))
+    bin_of_row = edges.searchsorted(risks)
+
+    bins: list[Ints] = []
+    waiting = np.empty(0, int)
+    for index in np.unique(bin_of_row)[::-1]:
+        waiting = np.append(waiting, np.flatnonzero(bin_of_row == index))
         if not _ends_early(outcome.take(waiting)):
             bins.append(waiting)
             waiting = waiting[:0]
@@ -133,34 +149,40 @@ def _bins(outcome: Outcome, risks: Floats) -> list[Ints]:
 
 
 def _ends_early(outcome: Outcome) -> bool:
-    """Tell whether the last rows were censored before the horizon, so that none stands for them."""
+    """Tell whether follow-up ends in censoring before the horizon, so that no risk is defined."""
     time = np.asarray(outcome.time)
     last_statuses = outcome.values[time == time.max(), 0]
     return bool(time.max() < (outcome.horizon or 0) and CENSORED in last_statuses)
 
 
 def _pseudo_values(outcome: Outcome, censoring: Censoring) -> Floats:
-    if not (making_up := _censoring_weights(outcome, censoring)).any():
+    inverse_probability = _censoring_weights(outcome, censoring)
+    if not inverse_probability.any():
         return np.full(len(outcome), np.nan)
     moment, weights, followed = censoring.moment, censoring.weights, censoring.followed
-    happened, censored = _happened(outcome) * making_up, outcome.values[:, 0] == CENSORED
-    # A censored row is credited with the risk of those who stayed, and they share that debt.
+    happened = _happened(outcome) * inverse_probability
+    censored = outcome.values[:, 0] == CENSORED
+    # The curve of censoring is itself estimated, which adds a term to each row's influence. A
+    # censored row is credited with the risk of those who stayed, and all who could have been
+    # censored then are charged that risk times the hazard of censoring.
     risk_after = _later(moment, weights * happened) / _later(moment, weights)
-    debt = np.append(risk_after * (1 - followed[1:] / followed[:-1]), 0)
-    credit = np.append(risk_after, 0) - debt
-    return happened + censored * credit[moment] - (debt.cumsum() - debt)[moment]
+    charge = np.append(risk_after * (1 - followed[1:] / followed[:-1]), 0)
+    credit = np.append(risk_after, 0) - charge
+    return happened + censored * credit[moment] - (charge.cumsum() - charge)[moment]
 
 
 def _censoring_weights(outcome: Outcome, censoring: Censoring) -> Floats:
-    """Give a row 0 if its state at the horizon is unknown, or else 1 / the chance of knowing it."""
+    """Weigh a row 0 if its state at the horizon is unknown, or else 1 / the chance to know it."""
     if _ends_early(outcome):
         return np.zeros(len(outcome))
-    moment, last = censoring.moment, censoring.times.searchsorted(outcome.horizon or 0)
+    moment = censoring.moment
+    last = censoring.times.searchsorted(outcome.horizon or 0)
     unknown = (outcome.values[:, 0] == CENSORED) & (moment < last)
     return ~unknown / censoring.followed[np.minimum(moment, last)]
 
 
 def _happened(outcome: Outcome) -> Floats:
+    """Return 1 for each row whose event was seen by the horizon, and 0 for the others."""
     in_time = np.asarray(outcome.time) <= (outcome.horizon or 0)
     return 1.0 * (in_time & (outcome.values[:, 0] == EVENT))
 

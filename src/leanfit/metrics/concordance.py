@@ -1,5 +1,12 @@
-"""The C index is how often, of two rows that can be compared, the worse is predicted higher."""
+"""The C index is how often, of two rows that can be compared, the worse is predicted higher.
 
+Times and ordered classes share one count of pairs. Each row has a *turn*, which is earlier for a
+worse outcome. A row *leads* if it is known to be worse than every row of a later turn, as an event
+is and a censored row is not. A pair is a leader and a later row. It weighs the product of their
+weights, and is *won* if the leader has the higher *key*, or prediction. A tie in keys counts half.
+"""
+
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -10,39 +17,43 @@ from leanfit.data.outcome import COMPETING, EVENT, Outcome
 from leanfit.metrics.metric import RankMetric, row_weights
 from leanfit.metrics.predicted import Predicted
 
-_CELLS_AT_ONCE = 2**23
+_CELLS_IN_A_TREE = 2**23  # This bounds the memory of a bootstrap, at 64 MB.
 _PAIRS_PER_ROW = 1_000  # Up to so many, looking at each pair is quicker than ranking the rows.
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Concordance(RankMetric):
-    # A row that leads is compared with every row of a later turn.
+    # It returns two (rows,) arrays: each row's turn, and 1 or 0 for whether it leads.
     turns_and_leads: Callable[[Outcome], tuple[Floats, Floats]]
 
     def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
+        # `predict` does without Numba.
         from leanfit.metrics.concordance_kernels import concordances_by_pair
 
         turns, leads = self.turns_and_leads(outcome)
+        keys = np.ascontiguousarray(predicted.ranking[:, 0])
+        weights = row_weights(outcome)
         order = turns.argsort()
         leaders = np.flatnonzero(leads[order])
         later = turns[order].searchsorted(turns[order[leaders]], "right")
         if (len(turns) - later).sum() > _PAIRS_PER_ROW * len(turns):
-            weights = row_weights(outcome)
-            won, pairs = _against_later(predicted.ranking[:, 0], turns, weights)
+            won, pairs = _against_later(keys, turns, weights)
             with np.errstate(invalid="ignore"):
                 return won @ (weights * leads) / (pairs @ (weights * leads))
-        keys, even = np.ascontiguousarray(predicted.ranking[:, 0]), outcome.score_weights is None
-        return concordances_by_pair(keys, order, leaders, later, row_weights(outcome), even)
+        unweighted = outcome.score_weights is None
+        return concordances_by_pair(keys, order, leaders, later, weights, unweighted)
 
     def pseudo_values(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """By Hoeffding's (1948) projection, from the pairs in which each row leads or follows."""
-        (turns, leads), weights = self.turns_and_leads(outcome), row_weights(outcome)
-        won, pairs = _against_later(predicted.ranking[:, 0], turns, weights)
-        lost, led = _against_later(-predicted.ranking[:, 0], -turns, weights * leads)
-        total = pairs @ (weights * leads)
+        """Return Hoeffding's (1948) projection, from the pairs that each row leads or follows."""
+        turns, leads = self.turns_and_leads(outcome)
+        keys = predicted.ranking[:, 0]
+        weights = row_weights(outcome)
+        won_ahead, pairs_ahead = _against_later(keys, turns, weights)
+        won_behind, pairs_behind = _against_later(-keys, -turns, weights * leads)
+        total = pairs_ahead @ (weights * leads)
         with np.errstate(invalid="ignore", divide="ignore"):
-            score = (won @ (weights * leads) / total)[:, None]
-            excess = won * leads + lost - score * (pairs * leads + led)
+            score = (won_ahead @ (weights * leads) / total)[:, None]
+            excess = won_ahead * leads + won_behind - score * (pairs_ahead * leads + pairs_behind)
             return score + excess * (weights.sum() / total)
 
     def resampled(
@@ -51,19 +62,26 @@ class _Concordance(RankMetric):
         from leanfit.metrics.concordance_kernels import concordances
 
         turns, leads = self.turns_and_leads(outcome)
-        keys, step = np.ascontiguousarray(predicted.ranking[:, 0]), -(-_CELLS_AT_ONCE // len(turns))
-        given = (keys, keys.argsort(), turns, turns.argsort(), leads, row_weights(outcome))
-        parts = (counts[:, start : start + step] for start in range(0, counts.shape[1], step))
-        return {
-            self.name: np.hstack([concordances(*given, np.ascontiguousarray(p)) for p in parts])
-        }
+        keys = np.ascontiguousarray(predicted.ranking[:, 0])
+        by_key, by_turn = keys.argsort(), turns.argsort()
+        weights = row_weights(outcome)
+        at_once = math.ceil(_CELLS_IN_A_TREE / len(turns))
+        scores = []
+        for start in range(0, counts.shape[1], at_once):
+            batch = np.ascontiguousarray(counts[:, start : start + at_once])
+            scores.append(concordances(keys, by_key, turns, by_turn, leads, weights, batch))
+        return {self.name: np.hstack(scores)}
 
 
 def _against_later(keys: Floats, turns: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Give by model and row the weight of later rows with a lower key, and by row that of all."""
+    """Weigh the rows whose turn is later than each row's.
+
+    Return the (models, rows) weight of those with a lower key, and the (rows,) weight of them all.
+    """
     from leanfit.metrics.concordance_kernels import lower_among_later
 
-    keys, by_turn = np.ascontiguousarray(keys), turns.argsort()
+    keys = np.ascontiguousarray(keys)
+    by_turn = turns.argsort()
     later = turns[by_turn].searchsorted(turns[by_turn], "right")
     pairs = np.empty(len(turns))
     pairs[by_turn] = np.append(weights[by_turn][::-1].cumsum()[::-1], 0)[later]
@@ -71,9 +89,10 @@ def _against_later(keys: Floats, turns: Floats, weights: Floats) -> tuple[Floats
 
 
 def _by_time(outcome: Outcome) -> tuple[Floats, Floats]:
-    """Pair the rows as Harrell does. After a competing event, this one never comes (Wolbers 2009).
+    """Pair the rows as Harrell et al. (1982) do, over all of the follow-up.
 
-    Censoring comes just after an event at the same time.
+    Censoring comes just after an event at the same time, and two tied events are no pair. After a
+    competing event the event never comes, so that row follows all others (Wolbers et al. 2009).
     """
     status, time = outcome.values[:, 0], np.asarray(outcome.time, float)
     turns = np.where(status == EVENT, time, np.nextafter(time, np.inf))
@@ -81,6 +100,7 @@ def _by_time(outcome: Outcome) -> tuple[Floats, Floats]:
 
 
 def _by_class(outcome: Outcome) -> tuple[Floats, Floats]:
+    """Pair all rows of different classes. The C index is then (1 + Somers' Dxy) / 2."""
     return -outcome.values[:, 0], np.ones(len(outcome))
 
 

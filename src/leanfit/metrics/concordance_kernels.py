@@ -1,4 +1,4 @@
-"""These kernels count the pairs of the C index."""
+"""These kernels count the pairs of the C index. `concordance.py` defines their words."""
 
 from typing import Any
 
@@ -9,9 +9,10 @@ from leanfit.metrics.score_kernels import TIE
 from leanfit.solver.jit import inner, kernel
 from leanfit.solver.products import fill, total_of
 
+# A loop over pairs takes a multiple of so many rows, with exact keys and with 16-bit ones.
 _LANES, _ROUGH_LANES = 32, 128
-_ROUGHEST = 32_000  # This fits in 16 bits.
-_ABOVE = np.triu(np.ones((16, 16)), 1)
+_ROUGHEST = 32_000  # This is the largest 16-bit key, and the most rows that 16 bits can count.
+_ABOVE = np.triu(np.ones((16, 16)), 1)  # Row d has a 1 for each digit above d.
 
 
 @inner
@@ -29,13 +30,14 @@ def _rank(key: Floats, order: Ints, rank: Ints) -> int:
 def lower_among_later(
     keys: Floats, order: Ints, by_turn: Ints, later: Ints, weights: Floats
 ) -> Floats:
-    """(models, rows) the weight of the later rows that have a lower key. A tie counts half.
+    """Return the (models, rows) weight of the later rows with a lower key. A tie counts half.
 
     In the order `by_turn`, each row meets those from its `later` on. For each digit of a rank in
     base 16, `below` holds the weight of the ranks that first fall short of it at that digit. Unlike
     Fenwick's tree, that takes the same steps for every row, so no branch is mispredicted.
     """
-    (models, rows), digits = keys.shape, 1
+    models, rows = keys.shape
+    digits = 1
     while rows >> (4 * digits):
         digits += 1
     lower, rank = np.empty((models, rows)), np.empty(rows, np.int64)
@@ -49,18 +51,18 @@ def lower_among_later(
         for i in range(rows - 1, -1, -1):
             while entered > later[i]:
                 entered -= 1
-                own, weight = np.uint64(rank[by_turn[entered]]), weights[by_turn[entered]]
-                tied[own] += weight
+                place, weight = np.uint64(rank[by_turn[entered]]), weights[by_turn[entered]]
+                tied[place] += weight
                 for digit in range(digits):
-                    last = own & np.uint64(15)
+                    last = place & np.uint64(15)
                     for k in range(np.uint64(16)):
-                        below[digit, own - last + k] += weight * _ABOVE[last, k]
-                    own >>= np.uint64(4)
-            own = np.uint64(rank[by_turn[i]])
-            total = tied[own] / 2
+                        below[digit, place - last + k] += weight * _ABOVE[last, k]
+                    place >>= np.uint64(4)
+            place = np.uint64(rank[by_turn[i]])
+            total = tied[place] / 2
             for digit in range(digits):
-                total += below[digit, own]
-                own >>= np.uint64(4)
+                total += below[digit, place]
+                place >>= np.uint64(4)
             lower[model, by_turn[i]] = total
     return lower
 
@@ -75,11 +77,12 @@ def concordances(
     weights: Floats,
     counts: Ints,
 ) -> Floats:
-    """Give the (models, samples) share of pairs in which the leading row has the higher key.
+    """Return the (models, resamples) share of pairs in which the leading row has the higher key.
 
     From the last turn back, Fenwick's tree holds the later rows' weight by the rank of their key.
     """
-    (models, rows), samples = keys.shape, counts.shape[1]
+    models, rows = keys.shape
+    samples = counts.shape[1]
     shares, tree = np.empty((models, samples)), np.empty((rows + 1, samples))
     rank = np.empty(rows, np.int64)
     for model in range(models):
@@ -115,14 +118,15 @@ def concordances(
 
 @kernel
 def concordances_by_pair(
-    keys: Floats, order: Ints, leaders: Ints, later: Ints, weights: Floats, even: bool
+    keys: Floats, order: Ints, leaders: Ints, later: Ints, weights: Floats, unweighted: bool
 ) -> Floats:
-    """Give that share for each model, with no resampling.
+    """Return each model's share of pairs won, by looking at every pair, with no resampling.
 
-    In `order`, each leader meets the rows from its `later` on.
-    Where the weights are `even`, 16 bits of each key settle most leaders, three times as fast.
+    `order` sorts the rows by turn, and in that order each leader meets the rows from its `later`
+    on. Without weights, 16 bits of each key settle most leaders, three times as fast.
     """
-    (models, rows), pairs = keys.shape, 0.0
+    models, rows = keys.shape
+    pairs = 0.0
     # Rows that count for nothing make every loop a whole number of vectors.
     key, weight, shares = np.zeros(rows + _LANES), np.zeros(rows + _LANES), np.zeros(models)
     rough = np.empty(rows + _ROUGH_LANES, np.int16)
@@ -132,7 +136,7 @@ def concordances_by_pair(
         weight[i] = weights[order[i]]
     for k in range(len(leaders)):
         pairs += weight[leaders[k]] * total_of(weight[later[k] :])
-    roughly = even and _ROUGH_LANES < rows < _ROUGHEST
+    roughly = unweighted and _ROUGH_LANES < rows < _ROUGHEST
     for model in range(models):
         for i in range(rows):
             key[i] = keys[model, np.uint64(order[i])]
@@ -142,10 +146,11 @@ def concordances_by_pair(
             if lower >= 0:
                 shares[model] += lower
                 continue
-            own, others, heft, won = key[leaders[k]], key[later[k] :], weight[later[k] :], 0.0
-            low, high = own - TIE * (1 + abs(own)), own + TIE * (1 + abs(own))
+            leader, others, mass = key[leaders[k]], key[later[k] :], weight[later[k] :]
+            low, high = leader - TIE * (1 + abs(leader)), leader + TIE * (1 + abs(leader))
+            won = 0.0
             for i in range(len(others) // _LANES * _LANES):
-                won += 0.0 if others[i] > high else heft[i] if others[i] < low else heft[i] / 2
+                won += 0.0 if others[i] > high else mass[i] if others[i] < low else mass[i] / 2
             shares[model] += weight[leaders[k]] * won
         shares[model] /= pairs
     return shares
@@ -166,9 +171,10 @@ def _round_off(keys: Floats, rough: Ints) -> None:
 
 
 @inner
-def _lower(own: Any, others: Ints) -> float:
-    """Count the others that are lower, or give -1 if one is equal."""
+def _lower(key: Any, others: Ints) -> float:
+    """Count the others that are lower than the key, or return -1 if one is equal to it."""
     lower = equal = np.int16(0)
     for i in range(len(others) // _ROUGH_LANES * _ROUGH_LANES):
-        lower, equal = np.int16(lower + (others[i] < own)), np.int16(equal + (others[i] == own))
+        lower = np.int16(lower + (others[i] < key))
+        equal = np.int16(equal + (others[i] == key))
     return -1.0 if equal else float(lower)

@@ -11,42 +11,55 @@ from leanfit.metrics.errors import squared_errors
 from leanfit.metrics.metric import MeanMetric, RankMetric, row_weights
 from leanfit.metrics.predicted import Predicted
 
-_KERNELS_ORDER = ("auprc", "auroc", "ks")
+_KERNELS_ORDER = ("auprc", "auroc", "ks")  # The kernels know a metric by its place here.
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Ranking(RankMetric):
-    def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        from leanfit.metrics import score_kernels as kernels
+    """One of three metrics that come from the same pass over the sorted predictions.
 
-        keys, which = np.ascontiguousarray(predicted.ranking[:, 0]), _KERNELS_ORDER.index(self.name)
+    The AUPRC is the average precision, with no interpolation between thresholds. The AUROC is Mann
+    and Whitney's share of pairs, in which a tie counts half. KS is Kolmogorov and Smirnov's
+    two-sample distance.
+    """
+
+    def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
+        from leanfit.metrics import score_kernels as kernels  # `predict` does without Numba.
+
+        metric = _KERNELS_ORDER.index(self.name)
+        keys = np.ascontiguousarray(predicted.ranking[:, 0])
         events = outcome.values[:, 0].astype(np.int64)
-        if not 0 < (count := int(events.sum())) < len(events):
+        event_count = int(events.sum())
+        if event_count in (0, len(events)):
             return np.full(len(keys), np.nan)
-        if (weights := outcome.score_weights) is not None:
-            return kernels.ordered_rank_scores(keys, keys.argsort(), events, weights, which)
-        # The class rides in each prediction's last bit, so NumPy's vectorised sort orders both.
+        weights = outcome.score_weights
+        if weights is not None:
+            return kernels.ordered_rank_scores(keys, keys.argsort(), events, weights, metric)
+        # The class is put in each prediction's last bit, so NumPy's vectorised sort orders both.
         bits = keys.view(np.int64) & ~1
         bits |= events
         keys = bits.view(np.float64)
         keys.sort()
-        return kernels.sorted_rank_scores(keys, bits, count, which)
+        return kernels.sorted_rank_scores(keys, bits, event_count, metric)
 
     def resampled(
         self, outcome: Outcome, predicted: Predicted, counts: Ints
     ) -> Mapping[str, Floats]:
         from leanfit.metrics.score_kernels import resampled_rank_scores
 
-        y, weights = np.ascontiguousarray(outcome.values[:, 0]), row_weights(outcome)
-        each = [
+        y = np.ascontiguousarray(outcome.values[:, 0])
+        weights = row_weights(outcome)
+        by_model = [
             resampled_rank_scores(keys, keys.argsort(), y, weights, counts)
             for keys in np.ascontiguousarray(predicted.ranking[:, 0])
         ]
-        return dict(zip(_KERNELS_ORDER, np.stack(each, axis=1), strict=True))
+        return dict(zip(_KERNELS_ORDER, np.stack(by_model, axis=1), strict=True))
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Gini(RankMetric):
+    """The Gini coefficient of credit scoring, which is Somers' Dxy for a binary outcome."""
+
     def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
         return 2 * AUROC.scores(outcome, predicted) - 1
 
@@ -57,12 +70,15 @@ class _Gini(RankMetric):
 
 
 def _log_losses(outcome: Outcome, predicted: Predicted) -> Floats:
+    """Return log(1 + exp(log odds against what happened)), in a form that cannot overflow."""
     against = predicted.linear * (1 - 2 * outcome.values.T)
     return np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class _LogLoss(MeanMetric):
+    """Minus the mean log likelihood, with a kernel for the usual case of no weights."""
+
     def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
         from leanfit.metrics.score_kernels import log_losses
 

@@ -12,18 +12,19 @@ from leanfit.solver.losses.elementary import exp_of_minus
 # Equal rows can leave a matrix product with different last digits; they are still a tie.
 TIE = 1e-12
 AUPRC, AUROC, KS = range(3)
-_BLOCK = 512
+_ROWS_PER_LOGARITHM = 512  # A product of so many numbers up to 2 cannot overflow.
 
 
 @kernel
 def log_losses(linear: Floats, y: Floats) -> Floats:
-    """Give each model's mean log loss, from its row of the (models, rows) log odds."""
+    """Return each model's mean log loss, from its row of the (models, rows) log odds."""
     models, rows = linear.shape
     losses = np.zeros(models)
     for model in range(models):
-        for start in range(0, rows, _BLOCK):
-            # One logarithm serves a block, whose product of numbers up to 2 cannot overflow.
-            eta, event, total, product = linear[model][start : start + _BLOCK], y[start:], 0.0, 1.0
+        for start in range(0, rows, _ROWS_PER_LOGARITHM):
+            # A sum of logarithms is the logarithm of one product, which is far quicker.
+            eta, event = linear[model][start : start + _ROWS_PER_LOGARITHM], y[start:]
+            total, product = 0.0, 1.0
             for i in range(len(eta)):
                 total += max((1 - 2 * event[i]) * eta[i], 0.0)
                 product *= 1 + exp_of_minus(abs(eta[i]))
@@ -33,7 +34,7 @@ def log_losses(linear: Floats, y: Floats) -> Floats:
 
 @kernel
 def sorted_rank_scores(keys: Floats, bits: Ints, events: int, metric: int) -> Floats:
-    """Give one metric for each model, from the (models, rows) log odds `keys`, which rise.
+    """Return each model's AUPRC, AUROC or KS, from its row of the log odds `keys`, which rise.
 
     `bits` is the same memory read as integers, and its last bit says whether the row is an event.
     """
@@ -42,15 +43,16 @@ def sorted_rank_scores(keys: Floats, bits: Ints, events: int, metric: int) -> Fl
     # These count the rows down to each threshold, and the events among them.
     count, hits = np.zeros(rows + 1, np.int32), np.zeros(rows + 1, np.int32)
     for model in range(models):
-        key, bit, found, last = keys[model], bits[model], 0, np.uint64(1)
+        key, bit = keys[model], bits[model]
+        events_above, last = 0, np.uint64(1)
         for above in range(1, rows):  # This has no branch, since ties come unpredictably.
             i = np.uint64(rows - above)
-            found += bit[i] & 1
-            count[last], hits[last] = above, found
+            events_above += bit[i] & 1
+            count[last], hits[last] = above, events_above
             last += np.uint64(key[i] - key[i - np.uint64(1)] > TIE * (1 + abs(key[i])))
         count[last], hits[last] = rows, events
 
-        scores[model] = _area(count, hits, np.int64(last), metric)
+        scores[model] = _rank_score(count, hits, np.int64(last), metric)
     return scores
 
 
@@ -60,21 +62,23 @@ def ordered_rank_scores(
 ) -> Floats:
     """Do the same for weighted rows, where `order` (models, rows) sorts each model's `keys`."""
     models, rows = keys.shape
-    scores, count, hits = np.empty(models), np.zeros(rows + 1), np.zeros(rows + 1)
+    scores = np.empty(models)
+    count, hits = np.zeros(rows + 1), np.zeros(rows + 1)
     for model in range(models):
-        key, last, seen, found = keys[model], 1, 0.0, 0.0
+        key, last = keys[model], 1
+        rows_above, events_above = 0.0, 0.0
         for i in range(rows - 1, -1, -1):
             row = order[model, i]
-            seen += weights[row]
-            found += weights[row] * events[row]
-            count[last], hits[last] = seen, found
+            rows_above += weights[row]
+            events_above += weights[row] * events[row]
+            count[last], hits[last] = rows_above, events_above
             last += i > 0 and key[row] - key[order[model, i - 1]] > TIE * (1 + abs(key[row]))
-        scores[model] = _area(count, hits, last, metric)
+        scores[model] = _rank_score(count, hits, last, metric)
     return scores
 
 
 @inner
-def _area(count: Any, hits: Any, steps: Any, metric: int) -> float:
+def _rank_score(count: Any, hits: Any, steps: Any, metric: int) -> float:
     """Work out a metric from the rows and the events down to each of `steps` thresholds."""
     total, rows, events = 0.0, float(count[steps]), float(hits[steps])
     if metric == AUPRC:
@@ -93,12 +97,13 @@ def _area(count: Any, hits: Any, steps: Any, metric: int) -> float:
 
 @kernel
 def weighted_means(values: Floats, weights: Floats, counts: Ints) -> Floats:
-    """Give the (series, samples) means of the (series, rows) `values`.
+    """Return the (series, resamples) means of the (series, rows) `values`.
 
-    `counts` (rows, samples) says how often each row is drawn.
+    `counts` (rows, resamples) says how often each row is drawn.
     """
     rows, samples = counts.shape
-    means, count, weight = np.zeros((len(values), samples)), np.zeros(samples), np.empty(samples)
+    means = np.zeros((len(values), samples))
+    count, weight = np.zeros(samples), np.empty(samples)
     for row in range(rows):
         for s in range(samples):
             weight[s] = weights[row] * counts[row, s]
@@ -117,10 +122,10 @@ def weighted_means(values: Floats, weights: Floats, counts: Ints) -> Floats:
 def resampled_rank_scores(
     keys: Floats, order: Ints, y: Floats, weights: Floats, counts: Ints
 ) -> Floats:
-    """Give the average precision, AUROC and Kolmogorov-Smirnov distance, as (3, samples).
+    """Return the average precision, AUROC and Kolmogorov-Smirnov distance, as (3, resamples).
 
-    `order` sorts the log odds `keys` upwards, and `counts` (rows, samples) says how often
-    each row is drawn. The inner loops, over the samples, vectorise.
+    `order` sorts the log odds `keys` upwards, and `counts` (rows, resamples) says how often
+    each row is drawn. The inner loops, over the resamples, vectorise.
     """
     rows, samples = counts.shape
     totals = np.zeros((2, samples))  # The rows without the event come first.
@@ -129,6 +134,7 @@ def resampled_rank_scores(
         for s in range(samples):
             totals[kind, s] += weights[row] * counts[row, s]
 
+    # The threshold moves down. These hold each class's weight above it, and on it.
     above, tied = np.zeros((2, samples)), np.zeros((2, samples))
     scores = np.zeros((3, samples))
     for i in range(rows - 1, -1, -1):

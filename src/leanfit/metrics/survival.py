@@ -8,36 +8,42 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.data.outcome import Outcome
 from leanfit.metrics import probabilities
-from leanfit.metrics.calibration import NEWTON_STEPS, SETTLED, Linearised, varies
 from leanfit.metrics.censoring import at_horizon, risk_sets
+from leanfit.metrics.cox import log_relative_risks
 from leanfit.metrics.metric import MeanMetric, Metric
 from leanfit.metrics.predicted import Predicted
 
 
 @dataclass(frozen=True, kw_only=True)
 class _AtHorizon(Metric):
-    plain: Metric  # This scores a yes or no.
+    """A metric of a binary outcome, applied to whether the event had happened by the horizon.
+
+    Rows are weighted by the inverse probability of being uncensored, from one Kaplan-Meier curve.
+    That gives the Brier score of Graf et al. (1999), and the cumulative/dynamic AUROC of Uno et al.
+    (2007). A row with a competing event counts as free of the event.
+    """
+
+    binary: Metric
     at_horizon: bool = True
 
     def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
         with np.errstate(invalid="ignore"):  # It may be that no row is known at the horizon.
-            return self.plain.scores(at_horizon(outcome), predicted)
+            return self.binary.scores(at_horizon(outcome), predicted)
 
     def resampled(
         self, outcome: Outcome, predicted: Predicted, counts: Ints
     ) -> Mapping[str, Floats]:
-        return {self.name: self.plain.resampled(at_horizon(outcome), predicted, counts)[self.name]}
-
-
-def relative_risks(linear: Floats) -> tuple[Floats, Floats]:
-    """Give the log risks and the risks, relative to the highest. None underflows to 0."""
-    linear = (linear - linear.max(axis=-1, keepdims=True)).clip(-600)
-    return linear, np.exp(linear)
+        return {self.name: self.binary.resampled(at_horizon(outcome), predicted, counts)[self.name]}
 
 
 def _partial_losses(outcome: Outcome, predicted: Predicted) -> Floats:
-    """The martingale residual adds nothing to the mean, but gives each row its true influence."""
-    sets, (linear, risk) = risk_sets(outcome), relative_risks(predicted.ranking)
+    """Return each row's share of minus the partial log likelihood, less its martingale residual.
+
+    Those residuals add up to 0, but they give each row its true influence in a bootstrap.
+    """
+    sets = risk_sets(outcome)
+    linear = log_relative_risks(predicted.ranking)
+    risk = np.exp(linear)
     at_risk = sets.totals(risk)
     expected = risk * sets.accrued(sets.counts / at_risk)
     return sets.at_own_event(np.log(at_risk)) - sets.event * (linear + 1) + expected
@@ -45,38 +51,15 @@ def _partial_losses(outcome: Outcome, predicted: Predicted) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class _PartialLoss(MeanMetric):
+    """Minus Cox's partial log likelihood, per row."""
+
     def scores(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """The mean needs no row's own share, which takes most of the work."""
-        sets, (linear, risk) = risk_sets(outcome), relative_risks(predicted.ranking[:, 0])
-        total = np.log(sets.totals(risk)) @ sets.counts - linear @ (sets.event * sets.weights)
+        # The mean needs no row's own share, which would take most of the work.
+        sets = risk_sets(outcome)
+        linear = log_relative_risks(predicted.ranking[:, 0])
+        at_risk = sets.totals(np.exp(linear))
+        total = np.log(at_risk) @ sets.counts - linear @ (sets.event * sets.weights)
         return total / len(outcome)
-
-
-def hazard_slope(outcome: Outcome, linear: Floats) -> Linearised:
-    """Fit the coefficient of (repeats, rows) linear predictors in a Cox model of these rows."""
-    sets, found = risk_sets(outcome), Linearised.undefined(*linear.shape)
-    defined = np.flatnonzero(varies(linear, linear) & sets.event.any())
-    x = linear[defined] - linear[defined].mean(axis=1, keepdims=True)
-    events, observed = sets.counts, x @ (sets.event * sets.weights)
-    slope, longest = np.zeros((len(x), 1)), 1 / x.std(axis=1, keepdims=True)
-    for _ in range(NEWTON_STEPS):
-        risk = relative_risks(slope * x)[1]
-        at_risk = sets.totals(risk)
-        mean = sets.totals(risk * x) / at_risk
-        information = ((sets.totals(risk * x * x) / at_risk - mean**2) @ events).clip(1e-300)
-        step = ((observed - mean @ events) / information)[:, None].clip(-longest, longest)
-        slope += step
-        settled = (np.abs(step) <= SETTLED * longest)[:, 0] & (
-            information * longest[:, 0] ** 2 > SETTLED
-        )
-        if settled.all():
-            break
-    scores, hazard = sets.event * x - sets.at_own_event(mean), events / at_risk
-    scores -= risk * (x * sets.accrued(hazard) - sets.accrued(hazard * mean))
-    at = defined[settled]  # The others order the events perfectly, and have no finite slope.
-    found.estimate[at], found.information[at] = slope[settled, 0], information[settled]
-    found.influence[at] = scores[settled] * len(outcome) / information[settled, None]
-    return found
 
 
 PARTIAL_LOSS = _PartialLoss(
@@ -87,7 +70,7 @@ PARTIAL_LOSS = _PartialLoss(
     scale="log",
     by_row=_partial_losses,
 )
-AUROC = _AtHorizon(
+AUROC_AT_HORIZON = _AtHorizon(
     name="auroc",
     label="AUROC",
     meaning="AUROC is how often one who had the event by the horizon outranks one who did not: "
@@ -95,9 +78,9 @@ AUROC = _AtHorizon(
     sign=1,
     scale="logit",
     ranks=True,
-    plain=probabilities.AUROC,
+    binary=probabilities.AUROC,
 )
-BRIER = _AtHorizon(
+BRIER_AT_HORIZON = _AtHorizon(
     name="brier",
     label="Brier score",
     meaning="The Brier score is the mean squared error of the risks by the horizon: "
@@ -105,5 +88,5 @@ BRIER = _AtHorizon(
     sign=-1,
     scale="log",
     most=1,
-    plain=probabilities.BRIER,
+    binary=probabilities.BRIER,
 )

@@ -11,7 +11,7 @@ from statsmodels.duration.survfunc import CumIncidenceRight
 import leanfit
 from leanfit.data.outcome import Outcome
 from leanfit.metrics.censoring import incidence, risk_sets
-from leanfit.metrics.hazard_drift import drift_p_values, factors_by_period
+from leanfit.metrics.cox import drift_p_values, factors_by_period
 from leanfit.report.figures import agreement, confusion
 from leanfit.report.figures.shared.scored import ScoredModels
 from leanfit.report.render import validation_report

@@ -10,7 +10,7 @@ from leanfit.data.outcome import EVENT, Outcome
 from leanfit.data.table import Dataset
 from leanfit.families.catalogue import family_of
 from leanfit.metrics.censoring import risk_sets
-from leanfit.metrics.hazard_drift import drift_p_values, factors_by_period
+from leanfit.metrics.cox import drift_p_values, factors_by_period
 from leanfit.model.arithmetic import Arithmetic
 from leanfit.model.fitted import Model
 from leanfit.model.predict import linear_predictor
