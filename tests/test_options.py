@@ -5,11 +5,13 @@ from dataclasses import fields
 
 import pytest
 
+from leanfit.data.recipe import RECIPES
 from leanfit.errors import InputError
 from leanfit.families.catalogue import FAMILIES
 from leanfit.findings import Answer
 from leanfit.methods.catalogue import METHODS
-from leanfit.settings import PROTOCOLS, Options
+from leanfit.settings import Options
+from leanfit.study.question import PROTOCOLS
 
 
 def test_the_given_keywords_give_the_same_options_again():
@@ -41,7 +43,7 @@ def test_the_choices_are_those_of_the_catalogues():
     assert choices("metric") == {
         one.name for family in FAMILIES.values() for one in family.scoring.metrics
     }
-    assert choices("protocol") == set(PROTOCOLS)
+    assert choices("protocol") == set(PROTOCOLS) == set(RECIPES)
 
 
 def test_a_form_can_be_made_from_the_declaration():

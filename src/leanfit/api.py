@@ -209,8 +209,8 @@ class Study:
     def _choice(self, tolerance: Any, max_size: Any, rule: Any) -> Choice:
         result = self.result
         options = Options.parse(tolerance=tolerance, max_size=max_size, rule=rule)
-        protocol, methods = result.settings.protocol, result.settings.methods
-        resolve.check_max_size(options.max_size, protocol, methods, result.dataset)
+        methods = result.settings.methods
+        resolve.check_max_size(options.max_size, result.sizing, methods, result.dataset)
         asked = Rule.asked_for(options.tolerance, options.rule, options.max_size)
         name = asked.name if asked else result.recommended
         return (

@@ -1,61 +1,10 @@
-"""The options, each declared once, and the protocols that bundle them."""
+"""The options, each declared once."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 from leanfit import parsers as takes
 from leanfit.declaration import Declared, option
-
-
-@dataclass(frozen=True)
-class Protocol:
-    """A named bundle of settings."""
-
-    name: str
-    methods: tuple[str, ...]  # If this is empty, every method that suits the outcome runs.
-    impute: str
-    repeats: int | None  # None leaves it to the table's shape.
-    # Any column of at most 10 values is categorical, even if they are not whole numbers.
-    few_values_are_levels: bool
-    # Levels get unscaled dummies less the first, with no pooling and no indicators of blanks.
-    dummy_coding: bool
-    by_penalty: bool  # The lasso's candidates are fixed penalties, and size counts coefficients.
-    against_no_model: bool  # Rules measure the gain over no model, and no gain means no signal.
-    frontier: bool  # Rules see only the candidates that no smaller one beats on the loss.
-    # The values may bring shapes, clipping, special values, a floor of 0 and the log link.
-    follows_the_values: bool
-    reference: bool  # Gradient boosting shows what linearity costs.
-
-
-PROTOCOLS = {
-    "default": Protocol(
-        name="default",
-        methods=(),
-        impute="mean",
-        repeats=None,
-        few_values_are_levels=False,
-        dummy_coding=False,
-        by_penalty=False,
-        against_no_model=True,
-        frontier=True,
-        follows_the_values=True,
-        reference=True,
-    ),
-    "classic": Protocol(
-        name="classic",
-        methods=("lasso",),
-        impute="iterative",
-        repeats=100,
-        few_values_are_levels=True,
-        dummy_coding=True,
-        by_penalty=True,
-        against_no_model=False,
-        frontier=False,
-        follows_the_values=False,
-        reference=False,
-    ),
-}
-
 
 # The catalogues of families, methods and metrics are too slow to import for `--help`. A test keeps
 # these names equal to theirs.
@@ -628,7 +577,6 @@ class Settings(Options):
     A new option is a setting at once, under its own name. Only what is worked out stands here.
     """
 
-    protocol: Protocol  # type: ignore[assignment]
     methods: tuple[str, ...]
     metric: str
     impute: str
@@ -659,5 +607,4 @@ class Settings(Options):
             if one.panel not in ("Model", "Resampling") or not one.affects_result
         }
         left_out = (of_the_table - {"test"}) | {"method", "cv"}
-        values = {name: value for name, value in vars(self).items() if name not in left_out}
-        return values | {"protocol": self.protocol.name}
+        return {name: value for name, value in vars(self).items() if name not in left_out}

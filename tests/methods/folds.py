@@ -7,12 +7,13 @@ import numpy as np
 from leanfit.data.outcome import Outcome
 from leanfit.design.sizing import Sizing
 from leanfit.families.catalogue import FAMILIES
-from leanfit.methods.catalogue import CATALOGUE
+from leanfit.methods.catalogue import CATALOGUE, CLASSIC_LASSO
 from leanfit.methods.shared.path import Plan
 from leanfit.methods.shared.training import Training
 from tests.solver.naive import family_of
 from tests.solver.reference import mean_of, problem
 
+EVERY_METHOD = {**CATALOGUE, "classic-lasso": CLASSIC_LASSO}
 BY_LOSS = {family.likelihood.loss: family for family in FAMILIES.values()}
 
 
@@ -37,7 +38,7 @@ def training_of(x, y, kind, widths=None, weights=None, exposure=None, **changes)
     sizes = np.arange(1.0, min(variables, len(x) // 2, 30) + 1)
     sizing, keep = Sizing(np.ones(variables)), np.zeros(variables, bool)
     starts, outputs = np.cumsum([0, *widths]), family.likelihood.outputs(outcome)
-    plan = Plan(family, starts, sizing, keep, sizes, len(x), outputs, False)
+    plan = Plan(family, starts, sizing, keep, sizes, len(x), outputs)
     if weights is not None:
         x = x - np.average(x, axis=0, weights=weights)
     return Training(np.asfortranarray(x), outcome, _changed(plan, **changes))
@@ -71,14 +72,16 @@ def coefficients(path, training):
 
 def links(name, training):
     """(candidates, targets, rows)"""
-    path = CATALOGUE[name].fit(training)
+    path = EVERY_METHOD[name].fit(training)
     return path.coef @ training.x[:, path.terms].T + path.intercept[..., None]
 
 
 def models(name, training):
     """Each candidate with its λ, its intercept and coefficients, and its variables."""
-    path, plan = CATALOGUE[name].fit(training), training.plan
+    path, plan = EVERY_METHOD[name].fit(training), training.plan
     owner = np.repeat(np.arange(plan.variables), np.diff(plan.starts))
     thetas = np.column_stack([path.intercept[:, 0], coefficients(path, training)[:, 0]])
     variables = [set(owner[theta[1:] != 0].tolist()) for theta in thetas]
-    return list(zip(CATALOGUE[name].candidates(plan), path.penalty, thetas, variables, strict=True))
+    return list(
+        zip(EVERY_METHOD[name].candidates(plan), path.penalty, thetas, variables, strict=True)
+    )

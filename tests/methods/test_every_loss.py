@@ -18,7 +18,7 @@ from leanfit.methods.shared.small import fit_small
 from leanfit.methods.shared.sweep import coefficient_path
 from leanfit.methods.shared.training import observed
 from leanfit.solver.point import hessian_at
-from tests.methods.folds import coefficients, links, models, training_of
+from tests.methods.folds import EVERY_METHOD, coefficients, links, models, training_of
 from tests.solver.naive import KINDS, cumulative_hazard, family_of, mean_loss, slopes, table
 from tests.solver.reference import MIXED
 
@@ -89,7 +89,7 @@ def test_a_cox_intercept_is_the_log_of_the_baseline_at_the_horizon(kind, name):
     assert hazard == pytest.approx(1)
 
 
-@each_method
+@pytest.mark.parametrize("name", [*STRAIGHT, "classic-lasso"])
 @each_kind
 @pytest.mark.filterwarnings("error")
 def test_awkward_folds_give_finite_models(kind, name):
@@ -103,12 +103,12 @@ def test_awkward_folds_give_finite_models(kind, name):
         training_of(x, same, kind),
         training_of(x, same + 1, kind),
         training_of(x, y if kind == "binomial" else gap, kind),
-        training_of(x, y, kind, by_penalty=True),
+        training_of(x, y, kind),
         training_of(*table(kind, 5, 60), kind),
     ]
     for training in folds:
-        path = CATALOGUE[name].fit(training)
-        models = len(CATALOGUE[name].candidates(training.plan))
+        path = EVERY_METHOD[name].fit(training)
+        models = len(EVERY_METHOD[name].candidates(training.plan))
         assert path.coef.shape == (models, training.plan.targets, len(path.terms))
         assert all(np.isfinite(part).all() for part in (path.coef, path.intercept, path.penalty))
         assert path.unconverged == 0

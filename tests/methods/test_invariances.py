@@ -6,6 +6,7 @@ import pytest
 from leanfit.methods.catalogue import CATALOGUE
 from leanfit.solver import sequence
 from tests.methods.folds import (
+    EVERY_METHOD,
     coefficients,
     links,
     mixed,
@@ -34,18 +35,17 @@ def awkward_folds(family):
     yield training_of(x, y, family, sizes=np.empty(0))
     yield training_of(x, y, family, sizes=np.empty(0), keep=np.ones(5, bool))
     yield training_of(x, y, family, costs=np.zeros(5), sizes=np.empty(0))
-    yield training_of(x, y, family, by_penalty=True)
     yield numeric(family, 2, 4)
     yield numeric(family, 12, 300)
     yield mixed(family)
 
 
-@each_method
+@pytest.mark.parametrize("name", EVERY_METHOD)
 @each_family
 @pytest.mark.filterwarnings("error")
 def test_awkward_folds_give_one_finite_model_per_candidate(name, family):
     for training in awkward_folds(family):
-        keys, path = CATALOGUE[name].candidates(training.plan), CATALOGUE[name].fit(training)
+        keys, path = EVERY_METHOD[name].candidates(training.plan), EVERY_METHOD[name].fit(training)
         assert len(set(keys)) == len(keys) == len(path.penalty)
         assert path.coef.shape == (len(keys), 1, len(path.terms))
         assert path.intercept.shape == (len(keys), 1)

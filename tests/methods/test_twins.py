@@ -175,8 +175,8 @@ def test_logistic_l1_candidates_are_optimal_for_their_penalty(shape):
 
 @each_family
 def test_the_classic_lasso_has_two_hundred_fixed_penalties(family):
-    training = numeric(family, by_penalty=True)
-    x, y, found = training.x, training.y[:, 0], models("lasso", training)
+    training = numeric(family)
+    x, y, found = training.x, training.y[:, 0], models("classic-lasso", training)
     path, hyperparameters = (
         as_fitted_path(found),
         np.array([key.hyperparameter for key, *_ in found]),

@@ -13,8 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import leanfit
 from leanfit import InputError
-from leanfit.study.folds.frontier import curve_of
-from leanfit.study.folds.inner import cross_validate
+from leanfit.study.folds.inner import cross_validate, curve_of
 from leanfit.study.problem import Problem
 from leanfit.study.resampling.stability import stability_index
 from tests.tables import clinic, kinds, noise, problem_of, quick

@@ -61,3 +61,11 @@ def test_it_has_the_shapes_that_are_asked_for_and_no_others():
 )
 def test_other_options_leave_it_every_variable(options, tmp_path):
     assert len(fixed(numbers(1.0), out=tmp_path, **options).model().names) == 3
+
+
+def test_its_ridge_penalty_is_tuned_under_the_classic_protocol_too():
+    table = numbers(1.0)
+    twin = LogisticRegression(C=1e6).fit(table[["a", "b", "c"]], table.y)
+    risk = fixed(table, method="ridge", protocol="classic").model().predict(table)
+    spread = twin.predict_proba(table[["a", "b", "c"]])[:, 1].std()
+    assert np.asarray(risk).std() == pytest.approx(spread, rel=0.25)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leanfit.design.sizing import Sizing
-from leanfit.study.folds.frontier import frontier
+from leanfit.study.protocol import frontier
 from leanfit.study.rules import BEST, NONE, ONE_SE, Rule, ValidationCurve
 
 

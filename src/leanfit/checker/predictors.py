@@ -8,6 +8,7 @@ from leanfit.data.checking.groups import Grouping, find_groups, given_key, refus
 from leanfit.data.checking.kinds import Typed
 from leanfit.data.checking.order import Order, file_order, find_order, given_order
 from leanfit.data.outcome import Outcome
+from leanfit.data.recipe import RECIPES, Recipe
 from leanfit.data.roles.bystanders import bystanders
 from leanfit.data.roles.resolve import Roles
 from leanfit.data.values.assemble import gather, room_for
@@ -23,7 +24,7 @@ from leanfit.data.values.scales import in_order
 from leanfit.data.values.words import asked_together
 from leanfit.errors import InputError
 from leanfit.findings import Finding
-from leanfit.settings import PROTOCOLS, Options, Protocol
+from leanfit.settings import Options
 
 
 def read_predictors(
@@ -39,7 +40,7 @@ def read_predictors(
     room = room_for(len(rows), len(roles.predictors), cells.storage)
     at_limit: dict[str, int] = {}
     questions: list[Finding] = []
-    protocol, levels = PROTOCOLS[options.protocol], {*roles.categorical, *roles.ordered}
+    recipe, levels = RECIPES[options.protocol], {*roles.categorical, *roles.ordered}
     bends = _may_bend(roles, options)
 
     def read_batch(batch: Cells) -> dict[str, Column]:
@@ -50,7 +51,7 @@ def read_predictors(
             single = batch.without({*roles.numeric, *roles.ticks})
             columns |= numeric_codes(single, roles.missing, levels)
             return {
-                name: _ordered(one, batch, name, roles, protocol, bends)
+                name: _ordered(one, batch, name, roles, recipe, bends)
                 for name, one in columns.items()
             }
         except InputError as error:
@@ -61,12 +62,12 @@ def read_predictors(
     if questions:
         raise InputError.asking(asked_together(questions))
     declared = roles.kinds(columns)
-    typed = Typed.of(columns, others, protocol, declared, roles.declared, roles.key)
+    typed = Typed.of(columns, others, recipe, declared, roles.declared, roles.key)
     return typed, room, limit_findings(at_limit)
 
 
 def _ordered(
-    column: Column, cells: Cells, name: str, roles: Roles, protocol: Protocol, bends: bool
+    column: Column, cells: Cells, name: str, roles: Roles, recipe: Recipe, bends: bool
 ) -> Column:
     """Put a column's levels in their order, and decide whether they enter the model as a rank.
 
@@ -74,11 +75,11 @@ def _ordered(
     still keep their order, as do those that were declared as categories.
     """
     given, directed = roles.ordered.get(name, ()), name in roles.shaped
-    if not given and (protocol.dummy_coding or not isinstance(column, Levels)):
+    if not given and (recipe.dummy_coding or not isinstance(column, Levels)):
         return column
     levels = in_order(as_levels(column), cells, name, given, directed)
     ranked = given or directed or (bends and name not in roles.categorical)
-    return levels if ranked and not protocol.dummy_coding else replace(levels, scale=0)
+    return levels if ranked and not recipe.dummy_coding else replace(levels, scale=0)
 
 
 def _may_bend(roles: Roles, options: Options) -> bool:

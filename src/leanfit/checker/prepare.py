@@ -21,6 +21,7 @@ from leanfit.data.outcome import Outcome
 from leanfit.data.reading.codebook import read_labels
 from leanfit.data.reading.costs import costs_of, read_costs
 from leanfit.data.reading.read import read
+from leanfit.data.recipe import RECIPES
 from leanfit.data.roles.blocks import Blocks, among, find_blocks
 from leanfit.data.roles.bystanders import compared
 from leanfit.data.roles.confounds import read_confounds, unused_levels
@@ -38,7 +39,7 @@ from leanfit.families.catalogue import family_of
 from leanfit.families.dropped import ask_about_dropped
 from leanfit.families.reading import read_outcome
 from leanfit.families.timelines import laid_out
-from leanfit.settings import PROTOCOLS, Options
+from leanfit.settings import Options
 from leanfit.study.diagnostics.strays import refuse_strays
 from leanfit.study.scoring.subgroups import subgroups
 from leanfit.study.splits.given import with_order_of
@@ -149,7 +150,7 @@ def _sample(
         outcome = people.by_row(by_person)
         inquiry.findings += about_outcome
         # An answer may change the kind of outcome, and with it what else is to be asked.
-        if PROTOCOLS[options.protocol].follows_the_values:
+        if RECIPES[options.protocol].follows_the_values:
             typed = [name for name in roles.targets if roles.categorical.get(name)]
             refuse_strays(by_person, targets, [*typed, *targets.numeric])
     return _Sample(cells, rows, outcome, len(cells) - len(labelled), test, people)
@@ -225,6 +226,7 @@ def _dataset(sample: _Sample, roles: Roles, options: Options, inquiry: Inquiry) 
         table=assemble(checked.variables, len(rows), room),
         outcome=outcome,
         source_rows=cells.positions[rows],
+        recipe=RECIPES[options.protocol],
         groups=grouping.codes,
         group_column=next(iter(grouping.columns), None),
         group_labels=grouping.labels,

@@ -10,6 +10,7 @@ from msgspec import Struct
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.labels import Labels
 from leanfit.data.outcome import Outcome
+from leanfit.data.recipe import Recipe
 from leanfit.findings import Finding
 
 BLANK = -1  # This is the code of a blank cell in a categorical variable.
@@ -119,6 +120,8 @@ class Dataset:
         The predictors. The columns in `compared`, `confounds` and `markers` are not among them.
     source_rows : (rows,)
         Each row's position among the data rows that were given, from 0.
+    recipe
+        How the table's columns become terms.
     groups : (rows,)
         Each row's group, as 0, 1, ... without gaps. Identical rows share one too.
     group_column, group_labels
@@ -151,6 +154,7 @@ class Dataset:
     table: Table
     outcome: Outcome
     source_rows: Ints
+    recipe: Recipe = field(default_factory=Recipe)
     groups: Ints | None = None
     group_column: str | None = None
     group_labels: tuple[str, ...] = ()

@@ -29,8 +29,9 @@ class Constraints:
     ticks: tuple[int, ...] = ()  # These variables list several answers, and join no pair.
 
     @classmethod
-    def of(cls, dataset: Dataset, given: Options | Settings, bends: bool) -> Self:
-        """Read the options. If the protocol has no `bends`, a number is a line by default."""
+    def of(cls, dataset: Dataset, given: Options | Settings) -> Self:
+        """Read the options. A number is a line by default, unless the recipe follows the values."""
+        bends = dataset.recipe.follows_the_values
         columns, inquiry = _Columns(dataset), Inquiry()
         if dataset.is_fixed:  # A model that was fixed in advance has only the shapes asked for.
             bends = bends and "additive" in given.method

@@ -9,7 +9,6 @@ import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.table import Dataset
-from leanfit.settings import Protocol
 
 # This is a judgement: with fewer rows for each variable, a refit is mostly its ridge penalty.
 ROWS_PER_VARIABLE = 2
@@ -33,13 +32,13 @@ class Sizing:
     blocks: Mapping[str, Ints] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, dataset: Dataset, protocol: Protocol) -> Self:
+    def of(cls, dataset: Dataset, unit: Unit) -> Self:
+        """Count in this `unit`, unless the dataset has costs or blocks."""
         variables = dataset.table.variables
         index = {one.name: at for at, one in enumerate(variables)} if dataset.blocks else {}
         blocks = {name: np.sort([index[v] for v in own]) for name, own in dataset.blocks.items()}
         if dataset.costs is not None:
             return cls(dataset.costs, "cost", blocks)
-        unit: Unit = "coefficients" if protocol.by_penalty else "variables"
         return cls(np.ones(len(variables)), "measurements" if blocks else unit, blocks)
 
     @cached_property

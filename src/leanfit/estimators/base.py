@@ -15,14 +15,13 @@ from leanfit.checker.prepare import prepare
 from leanfit.data.cells import Cells
 from leanfit.data.outcome import Outcome
 from leanfit.data.reading.read import read
-from leanfit.data.table import Dataset
 from leanfit.errors import InputError
 from leanfit.estimators.inputs import as_frame, numbers_as_numbers, target_names, with_groups
 from leanfit.estimators.line import line_of
 from leanfit.families import arrays
 from leanfit.model.inputs import typed
 from leanfit.model.predict import linear_predictor, predict_table
-from leanfit.settings import FileOptions, Options, Settings
+from leanfit.settings import FileOptions, Options
 from leanfit.study.planning import resolve
 from leanfit.study.rules import RECOMMENDED
 from leanfit.study.select import select
@@ -86,7 +85,11 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
         outcome = arrays.ready(outcome, options)
 
         dataset, _ = prepare(cells, options, outcome)
-        self.model_ = select(dataset, _settings(options, dataset), rule)
+        if not options.shaping:
+            # Unless asked to bend, fit unclipped lines with no special values, as `coef_` says.
+            options = replace(options, shape=("line",))
+            dataset = replace(dataset, recipe=replace(dataset.recipe, follows_the_values=False))
+        self.model_ = select(dataset, resolve.resolve(options, dataset), rule)
         self.variables_ = np.array(self.model_.names, dtype=object)
         self.findings_ = dataset.findings
         return self
@@ -161,11 +164,3 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _settings(options: Options, dataset: Dataset) -> Settings:
-    """Unless asked to bend, fit unclipped lines with no special values, as `coef_` says."""
-    if options.shaping:
-        return resolve.resolve(options, dataset)
-    settings = resolve.resolve(replace(options, shape=("line",)), dataset)
-    return replace(settings, protocol=replace(settings.protocol, follows_the_values=False))

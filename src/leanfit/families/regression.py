@@ -9,6 +9,7 @@ import numpy as np
 from leanfit.arrays import Floats
 from leanfit.data.checking.findings import few_values_findings
 from leanfit.data.outcome import Outcome
+from leanfit.data.recipe import RECIPES
 from leanfit.data.roles.targets import Targets
 from leanfit.errors import InputError
 from leanfit.families.catalogue import COUNT, REGRESSION
@@ -16,7 +17,7 @@ from leanfit.families.parts import Calibration, Likelihood, Parts, Reader, Scori
 from leanfit.findings import Finding
 from leanfit.metrics.errors import MAE, R2, RMSE, squared_errors, variance_of
 from leanfit.metrics.predicted import Predicted
-from leanfit.settings import PROTOCOLS, Options, RowOptions
+from leanfit.settings import Options, RowOptions
 
 # From this skewness, the log link is tried too. It is the usual rule of thumb for a strong skew.
 SKEWED = 1.0
@@ -36,7 +37,7 @@ class RegressionReader(Reader):
                 about=["target"],
             )
         outcome = Outcome(targets.names, REGRESSION.name, targets.measurements())
-        follows = PROTOCOLS[options.protocol].follows_the_values
+        follows = RECIPES[options.protocol].follows_the_values
         return self.with_floors(outcome) if follows else outcome, few_values_findings(outcome)
 
     def with_floors(self, outcome: Outcome) -> Outcome:

@@ -4,6 +4,7 @@ To add one, write a module with `candidates` and `fit`, and list it here.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from leanfit.methods.method import Method
 
@@ -48,7 +49,6 @@ METHODS = (
         label="lasso",
         suits="Suits a few real effects among many idle variables.",
         l1_ratio=1.0,
-        fixed_penalties="classic_lasso",
     ),
     Method(
         "elastic-net",
@@ -106,3 +106,6 @@ METHODS = (
 )
 
 CATALOGUE: Mapping[str, Method] = {one.name: one for one in (NO_MODEL, FIXED, *METHODS)}
+
+# The classic protocol fits this in place of the lasso, and under the same name.
+CLASSIC_LASSO = replace(CATALOGUE["lasso"], module="classic_lasso")

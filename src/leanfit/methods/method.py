@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -39,22 +38,21 @@ class Method:
     adjusts: bool = True  # If not, it would shrink the confounds, or choose as if it had none.
     shapes: bool = False  # It can bend and pair its variables, and keep to their directions.
     l1_ratio: float | None = None  # Its path of coefficients, if any, is drawn at this ratio.
-    fixed_penalties: str | None = None  # This module serves instead under `Plan.by_penalty`.
 
     def candidates(self, plan: "Plan") -> tuple["Candidate", ...]:
         """Return the keys of its models. Among equal sizes, the more penalised come first."""
-        return self._code(plan).candidates(plan)
+        return _module(self.module).candidates(plan)
 
     def fit(self, training: "Training", wanted: Ints | None = None) -> "Path":
         """Fit one model for each candidate in order, or for each of those that are `wanted`."""
-        code = self._code(training.plan)
+        code = _module(self.module)
         if wanted is None:
             return code.fit(training)
         return code.fit(training, wanted) if self.spares else code.fit(training).take(wanted)
 
     def describe(self, training: "Training", count: int) -> "Components":
         """Return the first `count` components, or as many as there are, if the method has any."""
-        return self._code(training.plan).describe(training, count)
+        return _module(self.module).describe(training, count)
 
     def penalty(self, family: "Family", lambdas: Floats, rows: int) -> tuple[str, Floats]:
         """Return scikit-learn's name for the penalty, and its value at each λ for so many rows."""
@@ -83,11 +81,7 @@ class Method:
             found[name] = float(values)
         return found | mixed
 
-    def _code(self, plan: "Plan") -> Any:
-        module = (plan.by_penalty and self.fixed_penalties) or self.module
-        return _module(module)
-
 
 @cache
-def _module(name: str) -> ModuleType:
+def _module(name: str) -> Any:
     return import_module(f"leanfit.methods.{name}")

@@ -36,6 +36,7 @@ from leanfit.report.text import (
     units,
     verdicts,
 )
+from leanfit.report.text.protocols import protocol_words
 from leanfit.study.scoring.coarse import shareable
 from leanfit.validation.verdicts import KINDS
 
@@ -49,7 +50,7 @@ _HELPERS: tuple[Callable[..., Any], ...] = (
     *(command.with_rule, command.option_label, command.as_fields, as_flags, flag),
     *(units.size_of, units.unseen_rows, units.row_noun),
     *(in_use.decisions_table, in_use.shifts_reading, in_use.shifts_table, in_use.subgroup_name),
-    *(trials.trials, follow_up.cases, in_words),
+    *(trials.trials, follow_up.cases, in_words, protocol_words),
     *(measurements.stand_ins, measurements.is_foregone, is_best),
     *(verdicts.against_the_study, verdicts.against_the_existing, np.median, bends),
 )

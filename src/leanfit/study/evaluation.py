@@ -111,8 +111,8 @@ class RuleEvaluator:
 
     def _picks(self, rules: Sequence[Rule]) -> list[Ints]:
         if new := [rule for rule in dict.fromkeys(rules) if rule not in self._picked]:
-            held = self.problem.settings.protocol.frontier
-            picks = self._picks_of_one_size(new) if held else self._picks_of_each_fold(new)
+            fixes_size = self.problem.protocol.fixes_size
+            picks = self._picks_of_one_size(new) if fixes_size else self._picks_of_each_fold(new)
             self._picked.update(zip(new, picks, strict=True))
         return [self._picked[rule] for rule in rules]
 
@@ -236,9 +236,7 @@ class RuleEvaluator:
         if not self.ships:
             predicted = problem.judged(outcome, predicted, self.splits.tested)
         held_out, apparent = predicted.models(slice(-1)), predicted.models(slice(-1, None))
-        # The classic protocol's models can be shrunk until they are flat.
-        if not problem.settings.protocol.frontier:
-            held_out = problem.family.scoring.across_folds(held_out, self.splits.test_fold)
+        held_out = problem.protocol.pooled(problem.family, held_out, self.splits.test_fold)
         own, in_full = problem.metric, detail >= Detail.PERFORMANCE
         metrics = problem.family.scoring.shared_metrics(outcome) if in_full else (own,)
         draws, scores = scorer.draws(held_out, metrics), {}

@@ -9,8 +9,7 @@ from leanfit.families.catalogue import family_of
 from leanfit.findings import Answer, Finding
 from leanfit.settings import Options, Settings
 from leanfit.study.execution.threads import one_blas_thread
-from leanfit.study.folds.frontier import curve_of
-from leanfit.study.folds.inner import cross_validate
+from leanfit.study.folds.inner import cross_validate, curve_of
 from leanfit.study.planning.resolve import resolve
 from leanfit.study.problem import Problem
 

@@ -13,13 +13,12 @@ from leanfit.design.confounds import ConfoundLayout
 from leanfit.design.constraints import Constraints
 from leanfit.design.encode import Encoded, Encoder
 from leanfit.design.layout import Layout
-from leanfit.design.sizing import Sizing, ladder
 from leanfit.families.catalogue import family_of
-from leanfit.methods.catalogue import CATALOGUE
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.training import Training
 from leanfit.metrics.predicted import Predicted
 from leanfit.settings import Settings
+from leanfit.study.protocol import Protocol
 from leanfit.study.question import Question
 from leanfit.study.scoring.levelling import levelled
 from leanfit.study.splits.hindsight import known_before
@@ -38,14 +37,12 @@ class Problem(Question):
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
-        protocol = settings.protocol
-        constraints = Constraints.of(dataset, settings, protocol.follows_the_values)
+        question, recipe = Question(dataset, settings), dataset.recipe
+        constraints = Constraints.of(dataset, settings)
         # A shape needs its far values clipped.
-        follows = protocol.follows_the_values or not constraints.plain
-        layout = Layout.of(
-            dataset.table, protocol.dummy_coding, follows, constraints.directions != 0
-        )
-        sizing = Sizing.of(dataset, protocol)
+        follows = recipe.follows_the_values or not constraints.plain
+        layout = Layout.of(dataset.table, recipe.dummy_coding, follows, constraints.directions != 0)
+        sizing = question.sizing
         # A fixed model is set against no model at all, since no variable is left to add to it.
         keep = np.zeros(len(dataset.table.variables), bool)
         if dataset.keep is not None and not dataset.is_fixed:
@@ -62,7 +59,6 @@ class Problem(Question):
             sizes=sizing.steps(keep, rows, settings.max_size),
             rows=rows,
             targets=family_of(dataset.outcome).likelihood.outputs(dataset.outcome),
-            by_penalty=settings.protocol.by_penalty,
             constraints=constraints,
             scarce_rows=scarce * rows // len(dataset.table),
         )
@@ -77,7 +73,7 @@ class Problem(Question):
             layout=layout,
             confound_layout=confound_layout,
             plan=plan,
-            **_candidates(plan, settings.methods),
+            **_candidates(question.protocol, plan, settings.methods),
         )
 
     @property
@@ -93,7 +89,7 @@ class Problem(Question):
         """Give the problem with only these of its methods and sizes, which is quicker to fit."""
         own = tuple(method for method in self.settings.methods if method in methods)
         plan, settings = replace(self.plan, sizes=sizes), replace(self.settings, methods=own)
-        return replace(self, plan=plan, settings=settings, **_candidates(plan, own))
+        return replace(self, plan=plan, settings=settings, **_candidates(self.protocol, plan, own))
 
     def known_before(self, train: Ints, test: Ints) -> Self:
         """Give the problem as a model of these training rows may know it."""
@@ -120,7 +116,8 @@ class Problem(Question):
 
     def fit(self, method: str, training: Training, wanted: Ints | None = None) -> Path:
         """Fit the method's path, for the population that the rows were sampled from."""
-        path, shift = CATALOGUE[method].fit(training, wanted), self.dataset.outcome.shift
+        path = self.protocol.catalogue[method].fit(training, wanted)
+        shift = self.dataset.outcome.shift
         return replace(path, intercept=path.intercept + shift) if shift else path
 
     def design(self, encoder: Encoder, rows: Ints) -> Floats:
@@ -172,25 +169,17 @@ class Problem(Question):
         return self.plan.sizing.size(self._needed(path))
 
     def size_in_a_fold(self, method: str, path: Path) -> Floats:
-        """Give the sizes that rules see: what was allowed, or what a fixed penalty left."""
-        return self.size_of(path) if self.plan.by_penalty else self.key_size[self.spans[method]]
-
-    def sizes_shown(self, sizes: Floats) -> list[float]:
-        """Give the sizes at which the held-out score is drawn, from the candidates' mean sizes."""
-        sizes = sizes[self.eligible]
-        if self.plan.by_penalty:
-            whole = ladder(int(np.ceil(sizes.max())))
-            steps = self.plan.sizes if self.plan.sizing.is_priced else whole
-            sizes = np.append(sizes.min(), steps[steps >= sizes.min()])
-        return np.unique(sizes).tolist()
+        """Return the sizes that rules see for the models of this method's path."""
+        allowed = self.key_size[self.spans[method]]
+        return self.protocol.sizes_in_a_fold(allowed, lambda: self.size_of(path))
 
 
-def _candidates(plan: Plan, methods: Sequence[str]) -> dict[str, Any]:
+def _candidates(protocol: Protocol, plan: Plan, methods: Sequence[str]) -> dict[str, Any]:
     """Give the fields of a problem that list its candidates."""
     candidates: list[Candidate] = []
     spans = {}
     for method in ("none", *methods):
-        own = CATALOGUE[method].candidates(plan)
+        own = protocol.catalogue[method].candidates(plan)
         spans[method] = slice(len(candidates), len(candidates) + len(own))
         candidates += own
     return {

@@ -8,6 +8,10 @@ from leanfit.families.catalogue import family_of
 from leanfit.families.family import Family
 from leanfit.metrics.metric import Metric
 from leanfit.settings import Settings
+from leanfit.study.classic import Classic
+from leanfit.study.protocol import Protocol
+
+PROTOCOLS = {"default": Protocol(), "classic": Classic()}
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,14 @@ class Question:
         return self.family.scoring.metric(self.settings.metric)
 
     @property
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.settings.protocol]
+
+    @property
     def needs_signal(self) -> bool:
         """Say whether a model is recommended only if it beats no model."""
-        return self.settings.protocol.against_no_model and not self.dataset.is_fixed
+        return self.protocol.needs_signal and not self.dataset.is_fixed
 
     @property
     def sizing(self) -> Sizing:
-        return Sizing.of(self.dataset, self.settings.protocol)
+        return Sizing.of(self.dataset, self.protocol.size_unit)

@@ -105,7 +105,7 @@ def run_study(
         sites = sites_of(tested, splits.test_fold)
         scorer = held_out_scorer(tested, sites, splits.test_fold, settings.seed)
         evaluator = RuleEvaluator(problem, splits, [*folds, final], scorer, maker)
-        sizes = problem.sizes_shown(final.inner.size)
+        sizes = problem.protocol.sizes_shown(problem.plan, final.inner.size[problem.eligible])
         evaluator.prepare([*table, *TOLERANCES], sizes, pool.each)
         scored = evaluator.choices([*table, *TOLERANCES])
         choices = {choice.rule.name: choice for choice in scored[: len(table)]}

@@ -14,8 +14,7 @@ from leanfit.study.evaluation import RuleEvaluator
 from leanfit.study.execution.threads import one_blas_thread
 from leanfit.study.folds import outer
 from leanfit.study.folds.fold import Refit, Selection, run_fold
-from leanfit.study.folds.frontier import curve_of
-from leanfit.study.folds.inner import InnerScores, cross_validate
+from leanfit.study.folds.inner import InnerScores, cross_validate, curve_of
 from leanfit.study.models.final_model import ModelMaker
 from leanfit.study.problem import Problem
 from leanfit.study.result import Verdict

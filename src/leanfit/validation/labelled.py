@@ -9,6 +9,7 @@ from leanfit.data.checking.groups import Grouping, find_groups, given_key, too_f
 from leanfit.data.checking.kinds import Kind, Typed
 from leanfit.data.names import Names
 from leanfit.data.outcome import Outcome
+from leanfit.data.recipe import Recipe
 from leanfit.data.roles.bystanders import bystanders, compared
 from leanfit.data.roles.people import People
 from leanfit.data.roles.resolve import ColumnOption, beside_the_target, find_each, given_orders
@@ -25,7 +26,7 @@ from leanfit.families.family import Family
 from leanfit.families.reading import read_known_outcome
 from leanfit.families.timelines import laid_out
 from leanfit.findings import Answer, Finding
-from leanfit.settings import PROTOCOLS, RowOptions, ValidationOptions
+from leanfit.settings import RowOptions, ValidationOptions
 from leanfit.study.diagnostics.far_values import far_findings
 from leanfit.study.scoring.subgroups import subgroups
 
@@ -130,7 +131,7 @@ def _groups(
     columns = bystanders(cells.without(used), [asked.column], missing)
     known: dict[str, Kind] = {v.name: v.kind for v in wanted if v.name in columns}
     key = None if options.on is None else names.key(options.on)
-    typed = Typed.of(columns, {}, PROTOCOLS["default"], known, known, key)
+    typed = Typed.of(columns, {}, Recipe(), known, known, key)
     given = given_key(asked.column, asked.stem, typed)
     if given is None or not (few := too_few_groups(given)):
         return find_groups(given, typed, len(cells))

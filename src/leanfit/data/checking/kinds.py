@@ -12,12 +12,12 @@ from leanfit.arrays import Bools, Floats
 from leanfit.data import hints
 from leanfit.data.checking.profile import Profile, profiles
 from leanfit.data.names import is_unnamed
+from leanfit.data.recipe import Recipe
 from leanfit.data.spelling import is_tick, number_label
 from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.data.values.columns import Column
 from leanfit.data.values.dates import are_date_numbers
 from leanfit.data.values.levels import FEW_VALUES, MANY_LEVELS, Levels
-from leanfit.settings import Protocol
 
 Kind = Literal["numeric", "categorical", "identifier", "date", "text", "constant", "empty"]
 
@@ -45,7 +45,7 @@ class Typed:
         cls,
         predictors: Mapping[str, Column],
         others: Mapping[str, Column],
-        protocol: Protocol,
+        recipe: Recipe,
         given: Mapping[str, Kind],
         declared: Collection[str],
         key: str | None,
@@ -53,12 +53,12 @@ class Typed:
         """Decide each column's kind, unless it is `given`. The outcome has no part in this."""
         columns = {**predictors, **others}
         numbers = {n: c for n, c in columns.items() if not isinstance(c, Levels) and n not in given}
-        profile = profiles(numbers, FEW_VALUES if protocol.few_values_are_levels else 2)
+        profile = profiles(numbers, FEW_VALUES if recipe.few_values_are_levels else 2)
 
         def kind_of(name: str, column: Column) -> Kind:
             if isinstance(column, Levels):
                 return _kind_of_levels(name, column, name == key)
-            return _kind_of_numbers(name, column, profile[name], protocol, name == key)
+            return _kind_of_numbers(name, column, profile[name], recipe, name == key)
 
         kinds = {name: given.get(name) or kind_of(name, c) for name, c in columns.items()}
         return cls(columns, kinds, predictors.keys(), declared, key)
@@ -97,7 +97,7 @@ class Typed:
 
 
 def _kind_of_numbers(
-    name: str, values: Floats, profile: Profile, protocol: Protocol, is_key: bool
+    name: str, values: Floats, profile: Profile, recipe: Recipe, is_key: bool
 ) -> Kind:
     if not profile.known:
         return "empty"
@@ -115,7 +115,7 @@ def _kind_of_numbers(
         return "identifier"
     if profile.whole and hints.named_like_code(name):
         return "text" if profile.distinct > MANY_LEVELS else "categorical"
-    if protocol.few_values_are_levels:
+    if recipe.few_values_are_levels:
         return "categorical" if profile.distinct <= FEW_VALUES else "numeric"
     return "categorical" if profile.whole and profile.distinct == 2 else "numeric"
 

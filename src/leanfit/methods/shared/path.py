@@ -24,7 +24,6 @@ class Plan:
     sizes: Floats  # These sizes or budgets rise from the kept variables' own.
     rows: int  # The smallest training fold has so many.
     targets: int  # A model has so many linear predictors.
-    by_penalty: bool  # The lasso's candidates are fixed penalties rather than sizes.
     constraints: Constraints | None = None  # They allow shapes and pairs. None allows only lines.
     scarce_rows: int = 0  # So many `rows` have the rarest class or an event. A number has 0.
     confound_terms: int = 0  # So many of the last terms are the confounds'. They are never shrunk.

@@ -24,6 +24,7 @@ from leanfit.report.figures.shared.marks import (
 from leanfit.report.figures.shared.theme import INK, PALE, SERIES
 from leanfit.report.state import Live
 from leanfit.report.text.formats import count, equals, listing, sentences
+from leanfit.report.text.protocols import protocol_words
 from leanfit.study.illustrations.illustrate import Illustrations
 from leanfit.study.illustrations.penalty_paths import STEPS, TRAILING, PenaltyPath, PenaltyPaths
 from leanfit.study.result import Result
@@ -93,9 +94,7 @@ def _reading(found: PenaltyPaths, step: int) -> str:
 
 
 def _key(result: Result, found: PenaltyPaths, bars: int) -> str:
-    dataset, scaled = result.dataset, "per standard deviation"
-    if result.settings.protocol.dummy_coding:
-        scaled += ", or against the first level"
+    dataset, scaled = result.dataset, protocol_words(result).scaling
     key = [
         f"Coefficients are of straight lines, {scaled}. The bars show them at the vertical line, "
         "on a scale that follows the penalty, and a ring is exactly zero."

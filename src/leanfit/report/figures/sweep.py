@@ -62,12 +62,12 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
 
 def picks_along(result: Result, rules: RulesShown, tuning: HyperparameterCurve) -> pd.DataFrame:
     """Find what each rule would choose if it had this sweep alone."""
-    inner, protocol, up = result.inner, result.settings.protocol, result.metric.sign
+    inner, up = result.inner, result.metric.sign
     choices = [choice for choice in rules.in_order.values() if choice.rule.kind != "none"]
     if all(candidate.fixed for candidate in result.candidates[1:]):
         picks = {choice.rule: choice.candidate for choice in choices}
     else:
-        floor = up * inner.score[:, NO_MODEL].mean() if protocol.against_no_model else 0.0
+        floor = result.protocol.floor(up * inner.score[:, NO_MODEL].mean())
         score, terms = (tuning.curve[column].to_numpy() for column in ("score", "terms"))
         curve = ValidationCurve(
             tuning.candidates, up * score, inner.error[tuning.candidates], terms, floor

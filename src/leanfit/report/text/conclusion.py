@@ -16,6 +16,7 @@ from leanfit.report.text.formats import (
     setting,
 )
 from leanfit.report.text.measurements import blocks_of
+from leanfit.report.text.protocols import protocol_words
 from leanfit.report.text.trials import compared, how_sites_differ
 from leanfit.report.text.units import size_of
 from leanfit.study.result import Choice, Result
@@ -103,9 +104,9 @@ def _rule(result: Result, choice: Choice, metric: str) -> str:
         return f"the model with the best validation {metric} among those with at most {limit}"
     if rule.kind == "one-se":
         return f"the smallest model within one standard error of the best validation {metric}"
-    if result.settings.protocol.against_no_model:
-        return (
-            f"the smallest model that kept {100 - rule.value * 100:.10g}% of the best model's gain "
-            f"in validation {metric} over {formal_baseline(result)}"
-        )
-    return f"the smallest model whose validation {metric} was {rule.label} of the best"
+    return protocol_words(result).tolerance_rule.format(
+        kept=f"{100 - rule.value * 100:.10g}",
+        metric=metric,
+        baseline=formal_baseline(result),
+        rule=rule.label,
+    )

@@ -21,6 +21,7 @@ from leanfit.report.text.formats import (
     sentences,
 )
 from leanfit.report.text.measurements import is_foregone
+from leanfit.report.text.protocols import protocol_words
 from leanfit.study.result import Result, Verdict
 from leanfit.study.scoring.scorer import FEW_REPEATS, resamples_of
 from leanfit.study.scoring.slope_test import SECOND_LOOK
@@ -109,7 +110,7 @@ def _held_back(result: Result, validated: Validated | None) -> str:
 
 def _preparation(result: Result) -> str:
     settings, dataset = result.settings, result.dataset
-    table, dummies = dataset.table, settings.protocol.dummy_coding
+    table, words = dataset.table, protocol_words(result)
     name, said = dataset.labels.name, []
     if coded := [
         f"{' or '.join(codes)} in {name(one)}" for one, codes in dataset.missing_codes.items()
@@ -117,15 +118,13 @@ def _preparation(result: Result) -> str:
         said.append(f"We took {listing(coded)} to mean a missing value.")
     if table.numbers.size:
         said.append("Numeric variables were standardised.")
-    if table.numbers.size and settings.protocol.follows_the_values:
+    if table.numbers.size and dataset.recipe.follows_the_values:
         said.append(
             "A value that recurred and stood apart from the rest of its variable, as a code does, "
             "had an effect of its own, and an isolated extreme value was winsorised."
         )
     if table.codes.size:
-        coding = f"standardised indicators, with levels of under {POOL_BELOW} training rows pooled"
-        if dummies:
-            coding = "unscaled indicators against the first level"
+        coding = words.levels.format(pool_below=POOL_BELOW)
         said.append(f"Categorical variables entered as {coding}.")
     if scales := [name(one.name) for one in table.variables if one.scale]:
         said.append(
@@ -140,8 +139,7 @@ def _preparation(result: Result) -> str:
     blank_numbers, blank_levels = np.isnan(table.numbers).any(), (table.codes == BLANK).any()
     if blank_numbers:
         filling = "the mean" if settings.impute == "mean" else "chained linear regressions"
-        flagged = "" if dummies else " and flagged by an indicator"
-        said.append(f"Missing numbers were imputed by {filling}{flagged}.")
+        said.append(f"Missing numbers were imputed by {filling}{words.indicator}.")
     if blank_levels:
         said.append("A missing category was a level of its own.")
     if not (blank_numbers or blank_levels):
@@ -190,12 +188,7 @@ def _models(result: Result) -> str:
         text += " A model's size was the total cost of its variables."
     elif result.sizing.unit == "coefficients":
         text += " A model's size was its number of non-zero coefficients."
-    if settings.protocol.frontier:
-        text += (
-            " A candidate was eligible only if none of equal or smaller size had a better "
-            f"validation {family.scoring.proper_loss.label}."
-        )
-    return text
+    return text + protocol_words(result).eligibility.format(loss=family.scoring.proper_loss.label)
 
 
 def _shapes(result: Result) -> str:
@@ -239,15 +232,8 @@ def _resampling(result: Result) -> str:
     )
     if settings.methods == (FIXED.name,):
         text = f"Performance was estimated by cross-validation ({outer}; seed {settings.seed})."
-    elif settings.protocol.frontier:
-        text += (
-            ". The final model was chosen by the inner scores of all outer folds together, and "
-            "scored by each fold's own best model of the same size. Thus only the size was chosen "
-            "outside the nesting; variables, method and tuning were chosen without the rows that "
-            "scored them."
-        )
     else:
-        text += ", so that every choice of model was made without the rows that scored it."
+        text += protocol_words(result).nesting
     if any(finding.kind == "family" for finding in result.findings):
         text += " The kind of regression had been chosen beforehand, by cross-validation."
     if result.splits.forecast:

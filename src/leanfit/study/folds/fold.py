@@ -9,10 +9,10 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.design.encode import Encoder
 from leanfit.methods.shared.path import Path, gather
-from leanfit.study.folds.frontier import best_of_each_size, curve_of
-from leanfit.study.folds.inner import InnerScores, cross_validate
+from leanfit.study.folds.inner import InnerScores, cross_validate, curve_of
 from leanfit.study.planning.effort import rows_for_choosing
 from leanfit.study.problem import Problem, linear_predictions
+from leanfit.study.protocol import best_of_each_size
 from leanfit.study.rules import BEST, NO_MODEL, Rule, ValidationCurve
 from leanfit.study.splits.pairs import Split
 
@@ -75,9 +75,7 @@ class Selection:
     def of(cls, problem: Problem, rows: Ints, inner: InnerScores, unconverged: int = 0) -> Self:
         curve, methods = curve_of(problem, inner), problem.settings.methods
         best = {method: BEST.pick(curve_of(problem, inner, method)) for method in methods}
-        by_size = curve.candidates
-        if problem.settings.protocol.frontier:
-            by_size = best_of_each_size(inner.loss, inner.size, np.flatnonzero(problem.eligible))
+        by_size = best_of_each_size(inner.loss, inner.size, np.flatnonzero(problem.eligible))
         wanted = np.concatenate([curve.candidates, by_size, [NO_MODEL, *best.values()]])
         refit = Refit.of(problem, rows, wanted)
         curve = replace(curve, refit_size=refit.size[refit.position(curve.candidates)])
@@ -93,7 +91,7 @@ class Selection:
     def pick(self, problem: Problem, rule: Rule) -> int:
         """Give the rule's candidate, or a smaller one whose refit is the very same model."""
         picked = rule.pick(self.curve)
-        if not problem.settings.protocol.frontier:
+        if not problem.protocol.fixes_size:
             return picked
         coef, at = self.refit.path.coef, self.refit.position
         same = (one for one in self.curve.candidates if (coef[at(one)] == coef[at(picked)]).all())

@@ -12,6 +12,8 @@ from leanfit.data.outcome import Outcome
 from leanfit.methods.shared.path import Path
 from leanfit.study.execution.fits import inner_fits
 from leanfit.study.problem import Problem, coefficients_of, linear_predictions
+from leanfit.study.protocol import best_of_each_size
+from leanfit.study.rules import NO_MODEL, ValidationCurve
 from leanfit.study.splits.nested import inner_splits, nothing_to_score
 
 _PREDICTIONS_AT_ONCE = 2**16  # So many stay in the processor's cache.
@@ -46,6 +48,20 @@ def cross_validate(problem: Problem, rows: Ints) -> tuple[InnerScores, int]:
     splits = inner_splits(problem.dataset, problem.settings, rows)
     fits = inner_fits(score_fit, [(problem, train, [(test, whole)]) for train, test in splits])
     return over_folds(problem, [scores for (scores,) in fits])
+
+
+def curve_of(problem: Problem, inner: InnerScores, method: str | None = None) -> ValidationCurve:
+    """Return the candidates that rules choose among, of all methods or of one."""
+    among: Ints = np.flatnonzero(problem.eligible)
+    if method:
+        span = problem.spans.get(method, slice(0, 0))
+        among = among[(among == NO_MODEL) | ((span.start <= among) & (among < span.stop))]
+    if problem.dataset.is_fixed:  # It is the answer even where it does worse than no model.
+        among = best_of_each_size(inner.loss, inner.size, among[among != NO_MODEL])
+    else:
+        among = problem.protocol.contenders(inner.loss, inner.size, among)
+    floor = problem.protocol.floor(float(inner.score[NO_MODEL]))
+    return ValidationCurve(among, inner.score[among], inner.error[among], inner.size[among], floor)
 
 
 def over_folds(problem: Problem, folds: Sequence[FoldScores]) -> tuple[InnerScores, int]:
@@ -99,7 +115,7 @@ def score_fit(
             score[index, part] = metric.scores(outcome, predicted)
             if metric is family.scoring.proper_loss and metric.sign < 0:
                 loss[index, part] = score[index, part]
-            elif problem.settings.protocol.frontier:
+            else:
                 loss[index, part] = family.scoring.losses(outcome, predicted, whole)
             start += len(rows)
     return [FoldScores(own, unconverged) for own in measures]

@@ -25,7 +25,7 @@ def shares_fits(problem: Problem) -> bool:
     return (
         settings.inner_folds == settings.folds - 1 > 1
         and settings.splitter is None
-        and can_share_fits(problem.dataset, settings.protocol)
+        and can_share_fits(problem.dataset, problem.protocol)
     )
 
 

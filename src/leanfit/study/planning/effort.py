@@ -10,7 +10,8 @@ from leanfit.design.layout import Layout
 from leanfit.families.catalogue import family_of
 from leanfit.methods.catalogue import CATALOGUE, METHODS
 from leanfit.methods.shared.training import loss_of, observed
-from leanfit.settings import Protocol, Settings
+from leanfit.settings import Settings
+from leanfit.study.protocol import Protocol
 
 MOST_REPEATS = 20
 FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 200
@@ -32,9 +33,14 @@ ENOUGH_ROWS, ROWS_PER_COEFFICIENT, ENOUGH_SCARCE_ROWS = 50_000, 400, 5_000
 AMPLE_ROWS_PER_TERM = 50
 
 
-def affordable(dataset: Dataset, protocol: Protocol, methods: tuple[str, ...]) -> tuple[int, int]:
+def plain_layout(dataset: Dataset) -> Layout:
+    """Lay out the terms without special values, which is quick and near enough for planning."""
+    return Layout.of(dataset.table, dataset.recipe.dummy_coding)
+
+
+def affordable(dataset: Dataset, methods: tuple[str, ...]) -> tuple[int, int]:
     """Give the numbers of repeats and of stability resamples that take some seconds."""
-    layout = Layout.of(dataset.table, protocol.dummy_coding)
+    layout = plain_layout(dataset)
     times = EFFORT / _of_one_fit(dataset, layout, methods)
     repeats = min(max(round(times), 1), MOST_REPEATS)
     return repeats, min(max(10 * round(2 * times), FEWEST_RESAMPLES), MOST_RESAMPLES)
@@ -50,14 +56,14 @@ def can_share_fits(dataset: Dataset, protocol: Protocol) -> bool:
 
     Forecasts cannot. A small table gains too little time to give up its fifth inner fold.
     """
-    if dataset.order is not None or protocol.by_penalty:
+    if dataset.order is not None or not protocol.may_share_fits:
         return False
-    return not is_small(dataset, Layout.of(dataset.table, protocol.dummy_coding))
+    return not is_small(dataset, plain_layout(dataset))
 
 
-def has_rows_to_spare(dataset: Dataset, protocol: Protocol) -> bool:
+def has_rows_to_spare(dataset: Dataset) -> bool:
     """Say whether fewer inner fits, on slightly fewer rows, would choose as well."""
-    outcome, terms = dataset.outcome, Layout.of(dataset.table, protocol.dummy_coding).terms
+    outcome, terms = dataset.outcome, plain_layout(dataset).terms
     scarce = family_of(outcome).likelihood.scarce_rows(outcome)
     rows = len(outcome) if scarce is None else scarce
     if dataset.groups is not None:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from leanfit.data.available import available_memory
 from leanfit.data.limits import check_memory
 from leanfit.data.table import Dataset
-from leanfit.design.layout import Layout
 from leanfit.errors import InputError
 from leanfit.families.catalogue import family_of
 from leanfit.methods.catalogue import CATALOGUE
 from leanfit.methods.shared.training import loss_of, observed
 from leanfit.settings import Settings
+from leanfit.study.planning.effort import plain_layout
 
 # These count doubles, for each output.
 _WORK_BY_ROW = 40  # A fit holds residuals, curvatures and predictions.
@@ -27,7 +27,7 @@ PROCESS_BYTES = 250_000_000  # A further process takes so many, with its librari
 def memory_needed(dataset: Dataset, settings: Settings) -> int:
     """Count the bytes on one thread: what the folds leave, and a fold's work or the scoring."""
     outcome, family, rows = dataset.outcome, family_of(dataset.outcome), len(dataset.table)
-    terms = Layout.of(dataset.table, settings.protocol.dummy_coding).terms
+    terms = plain_layout(dataset).terms
     outputs, side = family.likelihood.outputs(outcome), min(rows, terms)
 
     designs = rows * terms * (2.25 if outcome.weights is None else 3.25)

@@ -6,15 +6,20 @@ import numpy as np
 
 from leanfit.data.table import Dataset
 from leanfit.design.constraints import Constraints
-from leanfit.design.layout import Layout
 from leanfit.design.sizing import Sizing
 from leanfit.errors import InputError
 from leanfit.families.catalogue import family_of
 from leanfit.findings import Answer
 from leanfit.methods.catalogue import CATALOGUE, FIXED, METHODS
-from leanfit.settings import PROTOCOLS, Options, Protocol, Settings
-from leanfit.study.planning.effort import affordable, can_share_fits, has_rows_to_spare
+from leanfit.settings import Options, Settings
+from leanfit.study.planning.effort import (
+    affordable,
+    can_share_fits,
+    has_rows_to_spare,
+    plain_layout,
+)
 from leanfit.study.planning.memory import check_room
+from leanfit.study.question import PROTOCOLS
 from leanfit.study.rules import Rule
 from leanfit.study.scoring.sites import has_site_traits
 from leanfit.study.splits.given import OWN_FOLDS
@@ -51,19 +56,18 @@ def resolve(options: Options, dataset: Dataset) -> Settings:
     check(options)
     protocol = PROTOCOLS[options.protocol]
     methods = _methods(options, dataset)
-    check_max_size(options.max_size, protocol, methods, dataset)
+    check_max_size(options.max_size, Sizing.of(dataset, protocol.size_unit), methods, dataset)
     _check_threshold(options, dataset)
     _check_alternatives(options, dataset)
     units = Units.of(dataset)
     check_classes(dataset, units)
-    repeats, resamples = affordable(dataset, protocol, methods)
+    repeats, resamples = affordable(dataset, methods)
     repeats = options.repeats or protocol.repeats or repeats
     folds = units.folds(options.folds or FOLDS)
     shares = folds == FOLDS and options.cv is None and can_share_fits(dataset, protocol)
-    shares = shares and has_rows_to_spare(dataset, protocol)
+    shares = shares and has_rows_to_spare(dataset)
     settings = Settings.of(
         options,
-        protocol=protocol,
         methods=methods,
         metric=_metric(options, dataset),
         impute=options.impute or protocol.impute,
@@ -72,7 +76,7 @@ def resolve(options: Options, dataset: Dataset) -> Settings:
         folds_wanted=options.folds or FOLDS,
         inner_folds=options.inner_folds or (FOLDS - 1 if shares else FOLDS),
         resamples=resamples,
-        reference=protocol.reference,
+        reference=protocol.fits_reference,
         permutations=options.permutations or 0,
         splitter=None if options.cv is None else type(options.cv).__name__,
     )
@@ -84,14 +88,14 @@ def resolve(options: Options, dataset: Dataset) -> Settings:
 
 
 def check_max_size(
-    max_size: float | None, protocol: Protocol, methods: tuple[str, ...], dataset: Dataset
+    max_size: float | None, sizing: Sizing, methods: tuple[str, ...], dataset: Dataset
 ) -> None:
     if max_size is None:
         return
-    sizing, limit = Sizing.of(dataset, protocol), max_size * (1 + 1e-12)
+    limit = max_size * (1 + 1e-12)
     unit = sizing.unit.replace("cost", "in cost")
     if unit == "coefficients":
-        sizing = Sizing(np.diff(Layout.of(dataset.table, protocol.dummy_coding).starts) * 1.0)
+        sizing = Sizing(np.diff(plain_layout(dataset).starts) * 1.0)
     if dataset.keep is not None and (kept := sizing.size(dataset.keep)) > limit:
         raise _conflict(
             f"The kept columns alone come to {kept:g} {unit}, above the limit of {max_size:g}.",
@@ -134,7 +138,7 @@ def _methods(options: Options, dataset: Dataset) -> tuple[str, ...]:
 
 def _check_adjustment(options: Options) -> None:
     unadjusted = Answer("Adjust for nothing", {"confound": None})
-    if PROTOCOLS[options.protocol].by_penalty:
+    if not PROTOCOLS[options.protocol].adjusts:
         raise _conflict(
             f"The {options.protocol} protocol cannot adjust for confounds.",
             Answer("Use the default protocol", {"protocol": None}),
@@ -152,8 +156,7 @@ def _for_the_shapes(
     methods: tuple[str, ...], options: Options, dataset: Dataset
 ) -> tuple[str, ...]:
     """Keep the methods that can give the shapes, pairs, directions and points asked for."""
-    protocol, table = PROTOCOLS[options.protocol], dataset.table
-    constraints = Constraints.of(dataset, options, protocol.follows_the_values)
+    table, constraints = dataset.table, Constraints.of(dataset, options)
     shaping = tuple(name for name in methods if CATALOGUE[name].shapes)
     straight = tuple(name for name in methods if name not in shaping)
     if not (constraints.binding or constraints.pairs):
@@ -161,9 +164,9 @@ def _for_the_shapes(
         return straight if (constraints.plain or is_wide) and not options.method else methods
 
     unshaped = Answer("Ask for no shape, pair or card", dict.fromkeys(options.shaping))
-    if not protocol.follows_the_values:
+    if not dataset.recipe.follows_the_values:
         raise _conflict(
-            f"The {protocol.name} protocol fits plain lines, and more than that was asked for.",
+            f"The {options.protocol} protocol fits plain lines, and more than that was asked for.",
             Answer("Use the default protocol", {"protocol": None}),
             unshaped,
         )

@@ -121,7 +121,8 @@ def refit_resamples(
     plan = replace(problem.plan, sizes=problem.plan.sizes[problem.plan.sizes <= largest])
     short = replace(problem, plan=plan)  # Paths stop at the largest size that is wanted.
     wanted: dict[str, tuple[list[int], list[int]]] = {}
-    own_keys = {method: CATALOGUE[method].candidates(plan) for method in {k.method for k in keys}}
+    catalogue = problem.protocol.catalogue
+    own_keys = {method: catalogue[method].candidates(plan) for method in {k.method for k in keys}}
     for index, key in enumerate(keys):
         indices, positions = wanted.setdefault(key.method, ([], []))
         indices.append(index)

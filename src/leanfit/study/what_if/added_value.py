@@ -95,8 +95,8 @@ def _marker_terms(
     problem: Problem, markers: Table, train: Ints, test: Ints
 ) -> list[tuple[Floats, Floats]]:
     """Encode each marker as a candidate would be, by the training rows alone."""
-    protocol, weights = problem.settings.protocol, problem.dataset.outcome.take(train).weights
-    layout = Layout.of(markers, protocol.dummy_coding, protocol.follows_the_values)
+    recipe, weights = problem.dataset.recipe, problem.dataset.outcome.take(train).weights
+    layout = Layout.of(markers, recipe.dummy_coding, recipe.follows_the_values)
     encoder, x = Encoder.fit(layout, markers, train, layout.incomplete[:0], weights)
     new = encoder.design(layout, markers, test)
     return [(x[:, start:stop], new[:, start:stop]) for start, stop in pairwise(layout.starts)]

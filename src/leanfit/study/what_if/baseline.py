@@ -56,8 +56,7 @@ class Baseline:
         """Score each split's (outputs, test rows) sums."""
         problem, splits = self.evaluator.problem, self.splits
         predicted = outer.held_out(problem, splits, sums)
-        if not problem.settings.protocol.frontier:  # Its models can be shrunk until they are flat.
-            predicted = problem.family.scoring.across_folds(predicted, splits.test_fold)
+        predicted = problem.protocol.pooled(problem.family, predicted, splits.test_fold)
         return self._draws(predicted, splits)
 
     def difference(self, one: Sequence[Floats], other: Sequence[Floats]) -> Estimate:
