@@ -25,7 +25,12 @@ _START_SECONDS = 120  # The first start on a slow laptop takes this long at most
 
 
 def launch(
-    file: str | None, folder: str | None, port: int, browser: bool, say: Callable[[str], None]
+    file: str | None,
+    folder: str | None,
+    port: int,
+    *,
+    open_browser: bool,
+    say: Callable[[str], None],
 ) -> None:
     """Serve until the user quits. If the app already serves this folder, only open it."""
     os.umask(0o077)
@@ -34,7 +39,7 @@ def launch(
     def show(home: str) -> None:
         address = home + first_page
         say(f"leanfit is at {address}\nStudies are kept in {store.folder}")
-        if browser:
+        if open_browser:
             _open(address, store.folder / _OPENER)
 
     first_page = "" if file is None else _added(store, Path(file).expanduser())

@@ -1,4 +1,4 @@
-"""The command `check` says what was understood of a table, and fits nothing."""
+"""The subcommand `check`, which says what was understood of a table, and fits nothing."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -10,17 +10,13 @@ from leanfit.settings import Options
 if TYPE_CHECKING:
     from leanfit.checker.check import Check
 
-MOST_COLUMNS = 60
+_MOST_LISTED_COLUMNS = 60
 _MOST_CHARACTERS = 40
 _MOST_LEVELS = 3
 
 
 @with_options(Options)
-def check(
-    file: TablePath,
-    options: Options,
-    as_json: AsJson = False,
-) -> None:
+def check(file: TablePath, options: Options, as_json: AsJson = False) -> None:
     """Say what is understood of a table, and ask what a run would stop on. Nothing is fitted."""
     from leanfit.checker.check import check_table
     from leanfit.checker.source import Source
@@ -29,11 +25,11 @@ def check(
     if as_json:
         emit(checked.summary_json())
     else:
-        say(check_text(checked))
+        say(_check_text(checked))
 
 
-def check_text(checked: "Check") -> str:
-    """The questions come last, where a terminal leaves them in sight."""
+def _check_text(checked: "Check") -> str:
+    """Put the check into text. The questions come last, where a terminal leaves them in sight."""
     blocks = [
         _columns_text(checked),
         wrapped(" ".join(checked.design)),
@@ -57,19 +53,21 @@ def _columns_text(checked: "Check") -> str:
         return ""
     names = checked.cells.names
     rows = [("column", "type", "role", "blanks", "values")]
-    for name, one in checked.describe(names[:MOST_COLUMNS]).items():
-        rows.append((_cut(name), one.type, one.role, f"{one.blanks:,}", _values(one.summary)))
-    more = len(names) - MOST_COLUMNS
+    for name, column in checked.describe(names[:_MOST_LISTED_COLUMNS]).items():
+        values = _values_text(column.summary)
+        rows.append((_shortened(name), column.type, column.role, f"{column.blanks:,}", values))
+    more = len(names) - _MOST_LISTED_COLUMNS
     return aligned(rows, "<<<><") + (f"\nand {more:,} more, which --json lists" if more > 0 else "")
 
 
-def _values(summary: Mapping[str, Any]) -> str:
+def _values_text(summary: Mapping[str, Any]) -> str:
+    """Describe a column by its range and median, or else by its commonest values."""
     if "median" in summary:
         return "{min:.6g} to {max:.6g}, median {median:.6g}".format(**summary)
     shown = list(summary.get("commonest", ()))[:_MOST_LEVELS]
     more = summary.get("distinct", 0) - len(shown)
-    return _cut(", ".join(shown)) + (f" and {more:,} more" if more else "")
+    return _shortened(", ".join(shown)) + (f" and {more:,} more" if more else "")
 
 
-def _cut(text: str) -> str:
+def _shortened(text: str) -> str:
     return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 1]}…"

@@ -1,4 +1,4 @@
-"""These functions print plain text. None of them reads markup, so users' text stays text."""
+"""Plain text for the terminal. Nothing here reads markup, so users' text stays text."""
 
 import codecs
 import io
@@ -14,12 +14,12 @@ from leanfit.flags import with_flags
 
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _MINUS = re.compile(r"−(?=\d)")  # Other programs cannot read a number with this sign.
-_MOST_COLUMNS = 110
+_WIDEST_LINE = 110
 _LOOK_ALIKES = str.maketrans("²−–\N{NO-BREAK SPACE}", "2-- ")
 
 
 def tolerate_any_text() -> None:
-    """What the console cannot show becomes a look-alike, or else an escape, and never an error."""
+    """Have a character that the console lacks printed as a look-alike, or else as an escape."""
 
     def substitute(error: Any) -> tuple[str, int]:
         text = error.object[error.start : error.end].translate(_LOOK_ALIKES)
@@ -52,7 +52,7 @@ def wrapped(text: str, indent: str = "") -> str:
     """Break the text into lines for a terminal. For a pipe it stays whole, to be searched."""
     if not sys.stdout.isatty():
         return text
-    width = min(shutil.get_terminal_size().columns, _MOST_COLUMNS)
+    width = min(shutil.get_terminal_size().columns, _WIDEST_LINE)
     return textwrap.fill(
         text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
@@ -64,7 +64,7 @@ def joined(blocks: Iterable[str]) -> str:
 
 
 def finding_text(finding: Finding, mark: str = "!") -> str:
-    """Only the message is wrapped, so that an answer's flags can be copied."""
+    """Return a finding with its answers. These are not wrapped, so their flags can be copied."""
     message, *answers = with_flags(finding).split("\n")
     return "\n  ".join([wrapped(f"{mark} {message}", "  "), *answers])
 
@@ -73,10 +73,8 @@ def aligned(rows: Sequence[Sequence[str]], align: str) -> str:
     """Lay the rows out as a table. `align` has "<" or ">" for each column."""
     rows = [[_MINUS.sub("-", cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = (
-        "  ".join(
-            f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)
-        )
-        for row in rows
-    )
-    return "\n".join(line.rstrip() for line in lines)
+    lines = []
+    for row in rows:
+        cells = zip(row, align, widths, strict=True)
+        lines.append("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
+    return "\n".join(lines)

@@ -1,20 +1,23 @@
-"""This is the `leanfit` command. Until a subcommand runs, it imports only what `--help` needs."""
+"""The entry point of `leanfit`. It lists the subcommands, and turns errors into exit codes."""
 
 import atexit
 import gc
 import os
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from leanfit.blas import ONE_THREAD
-from leanfit.cli import browsing, checking, running, updating, using
+from leanfit.cli import checking, running, using
 from leanfit.cli.console import note, tolerate_any_text
 from leanfit.cli.options import RefusingRepeats
 from leanfit.cli.streams import guarded_streams
 from leanfit.errors import InputError
 from leanfit.version import __version__
+
+_INTERRUPTED = 130  # A shell gives this exit code to a command that Ctrl-C has ended.
 
 app = typer.Typer(
     add_completion=False,
@@ -22,14 +25,37 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+@app.command("app", cls=RefusingRepeats)
+def open_app(
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="A table to begin with.")
+    ] = None,
+    folder: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Where studies are kept. Default: in your local data."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="The port. 0 takes any free one.")
+    ] = 0,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the address.")
+    ] = False,
+) -> None:
+    """Open leanfit in your browser. Everything stays on this computer."""
+    from leanfit.app.launch import launch
+
+    launch(file, folder, port, open_browser=not no_browser, say=partial(print, flush=True))
+
+
 for command in (
-    browsing.app,
     running.demo,
     checking.check,
     running.run,
     using.predict,
     using.validate,
-    updating.update,
+    using.update,
     using.export,
 ):
     app.command(cls=RefusingRepeats)(command)
@@ -51,7 +77,9 @@ def _about(
 
 
 def main() -> None:
-    os.environ.update(ONE_THREAD | dict(os.environ))
+    """Run the command that `sys.argv` names, and exit with its code."""
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
     gc.set_threshold(500_000)  # Imports make many objects and no garbage.
     atexit.register(gc.freeze)  # There is no point in collecting garbage on the way out.
     with guarded_streams():
@@ -70,7 +98,7 @@ def _run_command() -> None:
         note("Error: the memory ran out. Use fewer --jobs, or fewer rows or columns (--only).")
         sys.exit(2)
     except SystemExit as end:
-        if end.code == 130:  # After Ctrl-C, the folds that still run are not waited for.
+        if end.code == _INTERRUPTED:  # The folds that still run are not waited for.
             sys.stderr.flush()
-            os._exit(130)
+            os._exit(_INTERRUPTED)
         raise

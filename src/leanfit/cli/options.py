@@ -1,4 +1,4 @@
-"""A command's flags are made from the options' one declaration."""
+"""Make a subcommand's flags from the options' one declaration."""
 
 import inspect
 from collections.abc import Callable, Collection, Iterator
@@ -24,16 +24,17 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing el
 
 
 class RefusingRepeats(TyperCommand):
-    """This command refuses a flag that is given twice, where Typer would keep only the last."""
+    """A command that refuses a flag which is given twice, where Typer would keep only the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, typed = self.make_parser(ctx).parse_args(list(args))
-        for one in typed:
-            if typed.count(one) > 1 and not (one.multiple or getattr(one, "is_flag", False)):
+        for parameter in typed:
+            times = typed.count(parameter)
+            if times > 1 and not (parameter.multiple or getattr(parameter, "is_flag", False)):
                 raise InputError(
-                    f"This takes one value, and was given {typed.count(one)}. Keep one of them.",
+                    f"This takes one value, and was given {times}. Keep one of them.",
                     kind="option-repeated",
-                    about=[max(one.opts, key=len).lstrip("-")],
+                    about=[max(parameter.opts, key=len).lstrip("-")],
                 )
         return super().parse_args(ctx, args)
 
@@ -41,24 +42,34 @@ class RefusingRepeats(TyperCommand):
 def with_options(
     kind: type[Declared], only: Collection[str] = (), but: Collection[str] = ()
 ) -> Callable[[Command], Command]:
-    """Give a command a flag for each option of `kind`; it gets them, parsed, as `options`."""
+    """Give a command a flag for each option of `kind`, or `only` for some, or for all `but` some.
+
+    Typer makes flags from a function's signature, so the decorator writes one. The command gets
+    the flags' values, parsed, as its parameter `options`.
+    """
     declared = [
         option
         for name, option in kind.declared().items()
-        if option.value.kind != "object" and name in (only or [name]) and name not in but
+        if option.value.kind != "object" and (not only or name in only) and name not in but
     ]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_flags(**given: Any) -> None:
-            values = {option.name: _take(option, given) for option in declared}
+            values = {option.name: _pop_value(option, given) for option in declared}
             command(options=kind.parse(**values), **given)
 
-        own = inspect.signature(command).parameters.values()
-        parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in own if one.name != "options"]
-        parameters += (parameter for option in declared for parameter in _parameters(option))
+        parameters = [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for parameter in inspect.signature(command).parameters.values()
+            if parameter.name != "options"
+        ]
+        for option in declared:
+            parameters += _parameters(option)
         with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        with_flags.__annotations__ = {one.name: one.annotation for one in parameters}
+        with_flags.__annotations__ = {
+            parameter.name: parameter.annotation for parameter in parameters
+        }
         return with_flags
 
     return decorate
@@ -71,9 +82,9 @@ def _parameters(option: Option) -> Iterator[inspect.Parameter]:
     parser sees all that was typed, and can refuse a contradiction.
     """
     help = option.help + (f" Default: {option.default}." if option.default else "")
-    if opposite := _opposite(option):
-        help += f" If not: {flag(opposite)}."
-        yield _parameter(opposite, bool | None, typer.Option(flag(opposite), hidden=True))
+    if negative := _negative_name(option):
+        help += f" If not: {flag(negative)}."
+        yield _parameter(negative, bool | None, typer.Option(flag(negative), hidden=True))
     declaration = typer.Option(
         *_SHORT.get(flag(option.name), ()),
         flag(option.name),
@@ -93,13 +104,15 @@ def _parameter(name: str, takes: Any, declaration: Any) -> inspect.Parameter:
     )
 
 
-def _opposite(option: Option) -> str | None:
+def _negative_name(option: Option) -> str | None:
+    """Return the name of `--no-x`, which only a switch with no default has."""
     return f"no_{option.name}" if option.value.kind == "switch" and option.default is None else None
 
 
-def _take(option: Option, given: dict[str, Any]) -> Any:
+def _pop_value(option: Option, given: dict[str, Any]) -> Any:
     """Remove what was typed for this option from `given`, and return it."""
     value = given.pop(option.name)
-    if (opposite := _opposite(option)) and given.pop(opposite):
-        return [True, False] if value else False
+    negative = _negative_name(option)
+    if negative and given.pop(negative):
+        return [True, False] if value else False  # The parser refuses the two together.
     return value

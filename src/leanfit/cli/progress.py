@@ -1,4 +1,4 @@
-"""The terminal shows a study's progress, and says when the first run has to compile."""
+"""A study's progress at the terminal, with a notice when the first run has to compile."""
 
 import sys
 import time
@@ -18,7 +18,7 @@ MOST_QUIET_SECONDS = 600
 
 @dataclass(frozen=True)
 class _Countdown:
-    """Its text is the time left, which goes on counting down between reports of progress."""
+    """The time left, as text that goes on counting down between reports of progress."""
 
     end: float
 
@@ -27,6 +27,8 @@ class _Countdown:
 
 
 class _CompileNotice(event.Listener):
+    """A listener that explains the wait, the first time that Numba compiles."""
+
     said = False
 
     def on_start(self, _: Any) -> None:
@@ -48,6 +50,7 @@ def progress_bar() -> Iterator[Listener]:
 
 @contextmanager
 def _bar() -> Iterator[Listener]:
+    # Only a terminal needs these, and they are slow to import.
     from rich import progress as rich
     from rich.console import Console
 
@@ -73,12 +76,14 @@ def _bar() -> Iterator[Listener]:
 
 @contextmanager
 def log_lines(clock: Callable[[], float] = time.monotonic) -> Iterator[Listener]:
-    said, quiet = clock(), QUIET_SECONDS
+    """Yield a function that logs progress ever more rarely, and not when the end is near."""
+    last_line, quiet = clock(), QUIET_SECONDS
 
     def show(now: Progress) -> None:
-        nonlocal said, quiet
-        if clock() - said >= quiet and (now.seconds_left or 0) >= QUIET_SECONDS:
+        nonlocal last_line, quiet
+        if clock() - last_line >= quiet and (now.seconds_left or 0) >= QUIET_SECONDS:
             note(f"{now.stage}: {now.done:.0%} done, {time_left(now.seconds_left)}.")
-            said, quiet = clock(), min(2 * quiet, MOST_QUIET_SECONDS)
+            last_line = clock()
+            quiet = min(2 * quiet, MOST_QUIET_SECONDS)
 
     yield show

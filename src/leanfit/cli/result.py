@@ -1,19 +1,17 @@
-"""A study's result is printed on one screen, with the answer first."""
+"""A study's result as text for one screen, with the answer first."""
 
 from collections.abc import Mapping
 
 from leanfit.api import Study
-from leanfit.cli import blocks
-from leanfit.cli.confounds import confounds_text
+from leanfit.cli import tables
 from leanfit.cli.console import aligned, joined, wrapped
 from leanfit.cli.validation import validation_text
 from leanfit.datasets import Published
 from leanfit.methods.catalogue import FIXED
 from leanfit.report.misses import recommended_misses
 from leanfit.report.rules_shown import is_best
-from leanfit.report.text import formats, what_if
+from leanfit.report.text import confounds, formats, what_if
 from leanfit.report.text.answer import QUALIFYING, headline
-from leanfit.report.text.confounds import within_groups
 from leanfit.report.text.in_use import decisions_table
 from leanfit.report.text.performances import with_interval
 from leanfit.report.text.trials import how_sites_differ, trials
@@ -23,10 +21,12 @@ from leanfit.study.decisions import held_out_decisions
 from leanfit.study.result import Choice, Result
 from leanfit.study.rules import NO_MODEL
 
+# Findings of these kinds put the answer in doubt, so they stand right below it.
 _UNDER_THE_ANSWER = ("leak", "batch", "confounds-reverse")
 
 
 def study_text(study: Study) -> str:
+    """Return all that `leanfit run` prints of a study."""
     result = study.result
     recommended = result.choices[result.recommended]
     model, labels = recommended.model, result.dataset.labels
@@ -35,24 +35,24 @@ def study_text(study: Study) -> str:
     others.sort(key=lambda finding: finding.kind not in QUALIFYING)
     return joined(
         [
-            f"{wrapped(headline(result, recommended))}\n{blocks.findings_text(urgent)}".rstrip(),
+            f"{wrapped(headline(result, recommended))}\n{tables.findings_text(urgent)}".rstrip(),
             wrapped(formats.sentences(*trials(result, study.test), recommended_misses(result))),
             wrapped(" ".join(result.dataset.design)),
-            _table(result),
+            _rules_table(result),
             wrapped(_basis(result)),
-            confounds_text(result, recommended),
+            _confounds_tables(result, recommended),
             wrapped(_about_the_model(result, recommended)),
             model.card() if model.per_point is not None else "",
             wrapped(what_if.added_value_reading(result)),
-            _alternatives(result),
+            _alternatives_table(result),
             wrapped(what_if.learning_reading(result)),
-            blocks.parts_text(recommended.held_out, model),
-            blocks.comparison_text(result.comparison, result.family, labels),
-            blocks.subgroups_text(result.sites, result.metric, model, labels, "held out whole"),
-            blocks.subgroups_text(result.subgroups, result.metric, model, labels),
-            blocks.table_text(decisions_table(held_out_decisions(result), model, labels)),
+            tables.parts_text(recommended.held_out, model),
+            tables.comparison_text(result.comparison, result.family, labels),
+            tables.subgroups_text(result.sites, result.metric, model, labels, "held out whole"),
+            tables.subgroups_text(result.subgroups, result.metric, model, labels),
+            tables.table_text(decisions_table(held_out_decisions(result), model, labels)),
             validation_text(study.test) if study.test else "",
-            blocks.findings_text(others),
+            tables.findings_text(others),
         ]
     )
 
@@ -61,7 +61,7 @@ def beside_published(result: Result, published: Mapping[str, Published]) -> str:
     """Set a demo's scores beside those that were published for its table."""
 
     def band(mean: float, *ends: float) -> str:
-        return f"{mean:.3f}" + " [{:.3f}, {:.3f}]".format(*ends) if ends else f"{mean:.3f}"
+        return f"{mean:.3f} [{ends[0]:.3f}, {ends[1]:.3f}]" if ends else f"{mean:.3f}"
 
     rows = [("model", "", "C", "AUPRC [range over repeats]", "AUROC")]
     for name, theirs in published.items():
@@ -75,88 +75,117 @@ def beside_published(result: Result, published: Mapping[str, Published]) -> str:
     source = (
         'Beside Philip Sarajlic, "L1-Penalized Logistic Regression: Performance vs Complexity":'
     )
-    return f"{source}\n{blocks.indented(rows, '<<><<')}"
+    return f"{source}\n{tables.indented(rows, '<<><<')}"
 
 
-def _table(result: Result) -> str:
+def _rules_table(result: Result) -> str:
+    """Tabulate each rule's model with its size and score. A sign marks the recommended one."""
     metric, unit = result.metric, str(result.sizing.unit)
     leading = result.choices[result.recommended].judged.held_out.scores[metric.name]
     against = "difference" if result.dataset.is_fixed else "against best"
     rows = [("  model", "variables", unit, f"{metric.label} on {unseen_rows(result)}", against)]
     for name, choice in result.choices.items():
-        loss = with_interval(choice.versus_best, leading, signed=True)
+        if name == "best":
+            difference = ""
+        elif is_best(result, choice):
+            difference = "the same"
+        else:
+            difference = with_interval(choice.versus_best, leading, signed=True)
         rows.append(
             (
                 f"{'>' if name == result.recommended else ' '} {formats.label(choice)}",
                 f"{len(choice.model.variables):,}",
                 formats.amount(choice.size),
                 with_interval(choice.judged.held_out.scores[metric.name], leading),
-                "" if name == "best" else "the same" if is_best(result, choice) else loss,
+                difference,
             )
         )
     if unit in ("cost", "measurements"):
         return aligned(rows, "<>><<")
+    # In any other unit, the column of sizes is left out.
     return aligned([(*row[:2], *row[3:]) for row in rows], "<><<")
 
 
-def _alternatives(result: Result) -> str:
+def _confounds_tables(result: Result, choice: Choice) -> str:
+    """Tabulate the scores with and without the confounds, and the adjusted effects."""
+    if choice.adjusted is None or not choice.model.names:
+        return ""
+    scores, metric = confounds.three_scores(result, choice), result.metric
+    leading = choice.held_out.scores[metric.name]
+    score_rows = [("", f"{metric.label} on {unseen_rows(result)}")]
+    score_rows += [(name, with_interval(score, leading)) for name, score in scores.items()]
+
+    effects = confounds.adjusted_effects(choice)
+    rows = [("", f"adjusted {confounds.effect_name(choice.model)}")]
+    rows += [(effect.label, effect.shown) for effect in effects[: confounds.MOST_EFFECTS]]
+    if (more := len(effects) - confounds.MOST_EFFECTS) > 0:
+        rows.append((f"{more:,} more are in the report.", ""))
+    return joined([tables.indented(score_rows, "<<"), tables.indented(rows, "<>")])
+
+
+def _alternatives_table(result: Result) -> str:
+    """Tabulate what replaces each variable that is left out, and what that costs in score."""
     if not result.what_if.alternatives:
         return wrapped(what_if.alternatives_reading(result))
     leading = result.choices[result.recommended].held_out.scores[result.metric.name]
     rows = [("without", "in its place", f"change in {result.metric.label}")]
-    for name, one in result.what_if.alternatives.items():
-        loss = with_interval(one.versus_recommended, leading, signed=True)
-        rows.append((result.dataset.labels.name(name), what_if.in_its_place(result, one), loss))
-    return f"{blocks.indented(rows, '<<<')}\n{wrapped(what_if.OVERSTATED)}"
+    for name, alternative in result.what_if.alternatives.items():
+        change = with_interval(alternative.versus_recommended, leading, signed=True)
+        replacement = what_if.in_its_place(result, alternative)
+        rows.append((result.dataset.labels.name(name), replacement, change))
+    return f"{tables.indented(rows, '<<<')}\n{wrapped(what_if.OVERSTATED)}"
 
 
 def _basis(result: Result) -> str:
     """Say what the table's scores mean, and how they were measured."""
     settings = result.settings
-    said = [
-        result.metric.meaning,
-        "Brackets hold 95% intervals.",
-        f"From {len(result.tested.table):,} later rows, in {settings.folds} periods."
-        if result.splits.forecast
-        else f"From {settings.folds} folds and {formats.count(settings.repeats, 'repeat')}.",
-    ]
+    if result.splits.forecast:
+        source = f"{len(result.tested.table):,} later rows, in {settings.folds} periods"
+    else:
+        source = f"{settings.folds} folds and {formats.count(settings.repeats, 'repeat')}"
+    sentences = [result.metric.meaning, "Brackets hold 95% intervals.", f"From {source}."]
     if result.dataset.confounds is not None:
-        said += ["In this table each model has the confounds beside it.", within_groups(result)]
+        sentences.append("In this table each model has the confounds beside it.")
+        sentences.append(confounds.within_groups(result))
     if result.sites and result.metric.ranks:
         column = result.dataset.labels.name(result.sites[0].column)
-        own = "period" if result.site_noun == "period" else column
-        said.append(f"Rows are ranked only against others of their {own}.")
+        site = "period" if result.site_noun == "period" else column
+        sentences.append(f"Rows are ranked only against others of their {site}.")
     if result.p_value is not None:
         shuffles = formats.count(settings.permutations, "shuffle")
-        said.append(f"Against {shuffles} of the outcome, p = {result.p_value:.2g}.")
-    return formats.sentences(*said)
+        sentences.append(f"Against {shuffles} of the outcome, p = {result.p_value:.2g}.")
+    return formats.sentences(*sentences)
 
 
 def _about_the_model(result: Result, choice: Choice) -> str:
-    kind, held_out = result.family.words.model_of(result.dataset.outcome), choice.held_out
+    """Say what kind of model was chosen, and how well calibrated and how stable it is."""
+    kind = result.family.words.model_of(result.dataset.outcome)
+    held_out = choice.held_out
     if choice.candidate == NO_MODEL:
         return f"Each model is a {kind}."
-    said = [f"The model is a {kind}, found by {formats.method_name(choice.model.method)}."]
     if choice.model.method == FIXED.name:
-        said = [f"The model is a {kind}."]
+        sentences = [f"The model is a {kind}."]
+    else:
+        method = formats.method_name(choice.model.method)
+        sentences = [f"The model is a {kind}, found by {method}."]
     fewest, most = choice.fold_sizes.min(), choice.fold_sizes.max()
     if not fewest == most == choice.size:
         sizes = f"{formats.amount(fewest)} to " if fewest < most else ""
         sizes += formats.amount(most)
         had = f"cost {sizes}" if result.sizing.is_priced else f"had {sizes} {result.sizing.unit}"
-        said.append(f"In the folds it {had}.")
+        sentences.append(f"In the folds it {had}.")
     for metric in result.family.scoring.also_shown:
         if metric is not result.metric and (score := held_out.scores.get(metric.name)):
-            said.append(f"Its {metric.label} is {score.mean:.2f}.")
+            sentences.append(f"Its {metric.label} is {score.mean:.2f}.")
     if held_out.calibration_slope:
-        said.append(calibration_verdict(held_out, "predictions"))
+        sentences.append(calibration_verdict(held_out, "predictions"))
     if differences := how_sites_differ(result):
-        said.append(differences)
+        sentences.append(differences)
     stability = result.stability.get(choice.candidate)
     if stability and stability.index is not None:
-        said.append(
+        sentences.append(
             f"Its list of {'measurements' if result.dataset.blocks else 'variables'} has a "
             f"stability of {stability.index:.2f}, "
             "where 1 means that other rows would give the same."
         )
-    return " ".join(said)
+    return " ".join(sentences)

@@ -1,4 +1,4 @@
-"""These guards handle a standard stream that is closed, full, or no longer read."""
+"""Guards against a standard stream that is closed, full, or no longer read."""
 
 import errno
 import io
@@ -43,7 +43,7 @@ def _guarded(stream: TextIO, on_failure: Callable[[OSError], None]) -> TextIO:
 
 
 class _Outlet(io.RawIOBase):
-    """Bytes are passed on at once, so that a failure is met here and not as Python shuts down."""
+    """A stream that flushes every write, so that it fails here and not as Python shuts down."""
 
     def __init__(self, stream: TextIO, on_failure: Callable[[OSError], None]) -> None:
         self._stream, self._on_failure = stream, on_failure

@@ -1,4 +1,4 @@
-"""The commands `predict`, `validate` and `export` use a saved model."""
+"""The subcommands `predict`, `validate`, `update` and `export`, which use a saved model."""
 
 import sys
 from pathlib import Path
@@ -27,7 +27,8 @@ def predict(
     from leanfit.model.fitted import load
     from leanfit.model.scored_rows import score_rows
 
-    fitted, inputs = load(model), (locate(model), file, options.join)
+    fitted = load(model)
+    inputs = (locate(model), file, options.join)
     out = None if out == "-" else out
     if out is not None:
         check_file(out, inputs)
@@ -42,7 +43,8 @@ def predict(
             write_file(path, parts, inputs)
         return findings
 
-    for finding in write(None) if out is None else write_or_keep(out, write):
+    findings = write(None) if out is None else write_or_keep(out, write)
+    for finding in findings:
         note(finding_text(finding))
 
 
@@ -59,7 +61,7 @@ def validate(
     """Measure a model's performance, calibration and drift on new rows; with no outcome, drift."""
     from leanfit.model.fitted import load
 
-    fitted = load(model)
+    fitted = load(model)  # A faulty model is reported before the slow imports below.
 
     from leanfit.cli.validation import validation_text
     from leanfit.files import check_folder, write_folder
@@ -82,7 +84,30 @@ def validate(
     else:
         say(validation_text(validated))
     if out is not None:
-        (note if as_json else say)(f"Report: {Path(out, 'report.html')}")
+        show = note if as_json else say  # JSON must be all that stdout holds.
+        show(f"Report: {Path(out, 'report.html')}")
+
+
+@with_options(ValidationOptions, but=("by", "compare"))
+def update(
+    model: ModelPath,
+    file: TablePath,
+    options: ValidationOptions,
+    out: Annotated[str, typer.Option("-o", "--out", metavar="NEW", help="The new model file.")],
+) -> None:
+    """Recalibrate a model to the labelled rows of a new site or year."""
+    from leanfit.cli.validation import update_text
+    from leanfit.files import check_file, write_file
+    from leanfit.model.file import encode, locate
+    from leanfit.model.fitted import load
+    from leanfit.validation import update as updating
+
+    fitted = load(model)
+    inputs = (locate(model), file, options.join)
+    check_file(out, inputs)
+    updated = updating.update(fitted, file, options)
+    write_file(out, encode(updated.model), inputs)
+    say(f"{update_text(updated)}\n\nModel: {out}")
 
 
 @with_options(ExportOptions)
@@ -105,7 +130,8 @@ def export(
     from leanfit.model.fitted import load
 
     out = None if out == "-" else out
-    format, fitted = choose_format(format, out), load(model)
+    format = choose_format(format, out)
+    fitted = load(model)
     content = render(fitted, format, out, options.given())
     data = content.encode() if isinstance(content, str) else content
     if out is not None:
@@ -114,5 +140,5 @@ def export(
         raise InputError("A workbook cannot be shown here. Name a file: -o calculator.xlsx")
     else:
         emit(data)
-    if said := remark(fitted, format, options.given()):
-        note(f"! {said}")
+    if caveat := remark(fitted, format, options.given()):
+        note(f"! {caveat}")

@@ -1,8 +1,8 @@
-"""These functions put the result of a validation, or of an update, into text for the terminal."""
+"""The result of a validation, or of an update, as text for the terminal."""
 
 from typing import TYPE_CHECKING
 
-from leanfit.cli import blocks
+from leanfit.cli import tables
 from leanfit.cli.console import joined, wrapped
 from leanfit.report.text import formats, updates
 from leanfit.report.text.in_use import decisions_table, shifts_reading, shifts_table
@@ -19,35 +19,39 @@ MOST_DRIFTS = 6
 
 
 def validation_text(validated: Validated | Monitored) -> str:
+    """Return all that `leanfit validate` prints. Verdicts come before the scores."""
     if isinstance(validated, Monitored):
         reading = wrapped(shifts_reading(validated))
-        return joined([reading, _drift(validated), blocks.findings_text(validated.findings)])
-    family, performance, first = validated.family, validated.performance, verdicts.KINDS
+        return joined([reading, _drift_table(validated), tables.findings_text(validated.findings)])
+    family, performance = validated.family, validated.performance
+    first = [finding for finding in validated.findings if finding.kind in verdicts.KINDS]
+    last = [finding for finding in validated.findings if finding.kind not in verdicts.KINDS]
     metric = family.scoring.shared_metrics(validated.outcome)[0]
     model, labels = validated.model, validated.model.labels
-    by_target = {labels.name(target): own for target, own in performance.per_target.items()}
+    by_target = {labels.name(target): part for target, part in performance.per_target.items()}
     return joined(
         [
-            blocks.findings_text([one for one in validated.findings if one.kind in first]),
+            tables.findings_text(first),
             wrapped(_basis(validated)),
-            blocks.performances_text(by_target or {"": performance}, family),
-            blocks.parts_text(performance, model) if performance.per_class else "",
-            blocks.comparison_text(validated.comparison, family, labels),
-            blocks.subgroups_text(validated.subgroups, metric, model, labels),
-            blocks.table_text(decisions_table(validated.decisions, model, labels)),
-            _drift(validated),
-            blocks.findings_text([one for one in validated.findings if one.kind not in first]),
+            tables.performances_text(by_target or {"": performance}, family),
+            tables.parts_text(performance, model) if performance.per_class else "",
+            tables.comparison_text(validated.comparison, family, labels),
+            tables.subgroups_text(validated.subgroups, metric, model, labels),
+            tables.table_text(decisions_table(validated.decisions, model, labels)),
+            _drift_table(validated),
+            tables.findings_text(last),
         ]
     )
 
 
 def update_text(updated: "Updated") -> str:
+    """Return what `leanfit update` changed, with the scores before and after."""
     return joined(
         [
-            blocks.findings_text(updated.findings),
+            tables.findings_text(updated.findings),
             wrapped(updates.what_changed(updated)),
             wrapped(updates.basis(updated)),
-            blocks.performances_text(updates.before_and_after(updated), updated.before.family),
+            tables.performances_text(updates.before_and_after(updated), updated.before.family),
         ]
     )
 
@@ -55,7 +59,7 @@ def update_text(updated: "Updated") -> str:
 def _basis(validated: Validated) -> str:
     """Say on which rows the scores below were measured."""
     outcome = validated.outcome
-    seen = any(one.kind == "seen-before" for one in validated.findings)
+    seen = any(finding.kind == "seen-before" for finding in validated.findings)
     text = f"On {rows_text(outcome, 'row' if seen else 'new row')}"
     if len(validated.model.outputs) == 1:
         means = validated.family.calibration.observed_and_expected(outcome, validated.predicted)
@@ -65,13 +69,15 @@ def _basis(validated: Validated) -> str:
     return f"{text}; 95% intervals{resampled}:"
 
 
-def _drift(validated: Validated | Monitored) -> str:
-    shown, more = validated.shifts.each[:MOST_DRIFTS], len(validated.shifts.each) - MOST_DRIFTS
+def _drift_table(validated: Validated | Monitored) -> str:
+    """Tabulate the variables that have shifted most since training, and the subgroups' shifts."""
+    shown = validated.shifts.each[:MOST_DRIFTS]
     if not shown:
         return ""
     name = validated.model.labels.name
-    rows = [(name(one.variable), shift_verdict(one), f"{one.index:.2f}") for one in shown]
-    table = blocks.indented([("variable", "shift since training", "index (PSI)"), *rows], "<<>")
-    table += f"\n  and {more:,} more, with no larger an index" if more > 0 else ""
+    rows = [(name(shift.variable), shift_verdict(shift), f"{shift.index:.2f}") for shift in shown]
+    table = tables.indented([("variable", "shift since training", "index (PSI)"), *rows], "<<>")
+    if more := len(validated.shifts.each) - len(shown):
+        table += f"\n  and {more:,} more, with no larger an index"
     parts = shifts_table(validated.subgroup_shifts, validated.model)
-    return joined([table, blocks.table_text(parts)])
+    return joined([table, tables.table_text(parts)])

@@ -1,4 +1,4 @@
-"""The results of several commands share these blocks of text."""
+"""The tables and lists that both a study and a validation print. With no rows, each is empty."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +20,7 @@ MOST_SUBGROUPS = 12
 
 
 def indented(rows: Iterable[Sequence[str]], align: str) -> str:
+    """Lay the rows out as an indented table. `align` has "<" or ">" for each column."""
     return aligned([("", *row) for row in rows], "<" + align)
 
 
@@ -31,9 +32,11 @@ def table_text(table: TextTable | None) -> str:
 
 
 def findings_text(findings: Sequence[Finding]) -> str:
-    lines = [finding_text(one) for one in findings]
+    """List the first findings, and count those that are left to the report."""
+    lines = [finding_text(finding) for finding in findings]
     if len(lines) > MOST_FINDINGS:
-        lines[MOST_FINDINGS - 1 :] = [f"! {len(lines) - MOST_FINDINGS + 1} more are in the report."]
+        shown = MOST_FINDINGS - 1  # The count takes a line too.
+        lines = [*lines[:shown], f"! {len(lines) - shown} more are in the report."]
     return "\n".join(lines)
 
 
@@ -44,19 +47,27 @@ def subgroups_text(
     labels: Labels,
     title: str = "subgroup",
 ) -> str:
+    """Tabulate each subgroup's score, mean outcome, mean prediction and calibration slope."""
     if not subgroups:
         return ""
+    # Of several outputs, the means are those of the first target or of the last class.
     first = subgroups[0].performance
     targets, classes = list(first.per_target)[:1], list(first.per_class)[-1:]
     observed = " ".join(
         ["observed", *labels.names(targets), *labels.values(model.targets[0], classes)]
     )
     rows: list[Sequence[str]] = [(title, "rows", metric.label, observed, "predicted", SLOPE)]
-    for one in subgroups[:MOST_SUBGROUPS]:
-        score, slope = one.performance.scores.get(metric.name), one.performance.calibration_slope
-        means = (formats.prediction(mean, model) for mean in (one.observed, one.predicted))
-        name = subgroup_name(one, labels)
-        rows.append((name, f"{one.rows:,}", with_interval(score), *means, formats.slope(slope)))
+    for subgroup in subgroups[:MOST_SUBGROUPS]:
+        rows.append(
+            (
+                subgroup_name(subgroup, labels),
+                f"{subgroup.rows:,}",
+                with_interval(subgroup.performance.scores.get(metric.name)),
+                formats.prediction(subgroup.observed, model),
+                formats.prediction(subgroup.predicted, model),
+                formats.slope(subgroup.performance.calibration_slope),
+            )
+        )
     if (more := len(subgroups) - MOST_SUBGROUPS) > 0:
         return f"{indented(rows, '<><>>>')}\n  {more:,} more are in the report."
     return indented(rows, "<><>>>")
@@ -69,24 +80,24 @@ def performances_text(columns: Mapping[str, Performance], family: Family) -> str
 
 def parts_text(performance: Performance, model: Model) -> str:
     """List the scores of each of several targets, or of each class against the rest."""
-    parts, metrics = (
-        performance.per_target or performance.per_class,
-        model.kind.scoring.metrics_of_parts,
-    )
-    if not parts:
-        return ""
-    title = "target" if performance.per_target else "class against the rest"
-    rows = [(title, *(metric.label for metric in metrics), SLOPE)]
-    names = model.labels.names(list(parts))
-    if not performance.per_target:
+    if performance.per_target:
+        title, parts = "target", performance.per_target
+        names = model.labels.names(list(parts))
+    elif performance.per_class:
+        title, parts = "class against the rest", performance.per_class
         names = model.labels.values(model.targets[0], list(parts))
-    for name, one in zip(names, parts.values(), strict=True):
-        scores = (with_interval(one.scores.get(metric.name)) for metric in metrics)
-        rows.append((name, *scores, formats.slope(one.calibration_slope)))
+    else:
+        return ""
+    metrics = model.kind.scoring.metrics_of_parts
+    rows = [(title, *(metric.label for metric in metrics), SLOPE)]
+    for name, part in zip(names, parts.values(), strict=True):
+        scores = (with_interval(part.scores.get(metric.name)) for metric in metrics)
+        rows.append((name, *scores, formats.slope(part.calibration_slope)))
     return indented(rows, f"<{'<' * len(metrics)}>")
 
 
 def comparison_text(comparison: Comparison | None, family: Family, labels: Labels) -> str:
+    """Set the model's scores beside those of an existing score, with their differences."""
     if comparison is None:
         return ""
     comparison = replace(comparison, column=labels.name(comparison.column))
@@ -94,13 +105,13 @@ def comparison_text(comparison: Comparison | None, family: Family, labels: Label
     if not comparison.contrasts:
         return f"  No score is defined {where} that have a {comparison.column}."
     rows = [(where, "this model", comparison.label, "difference")]
-    for metric, one in comparison.contrasts.items():
-        scores = (with_interval(one.model), with_interval(one.existing, one.model))
+    for metric, contrast in comparison.contrasts.items():
         rows.append(
             (
                 family.scoring.metric(metric).label,
-                *scores,
-                with_interval(one.difference, one.model, True),
+                with_interval(contrast.model),
+                with_interval(contrast.existing, contrast.model),
+                with_interval(contrast.difference, contrast.model, signed=True),
             )
         )
     return indented(rows, "<<<<")
