@@ -139,6 +139,13 @@ def test_an_age_stays_a_candidate_and_what_repeats_the_end_does_not():
     assert [variable.name for variable in dataset.table.variables] == ["noise", "age"]
 
 
+@pytest.mark.parametrize("moment", ["first", 365])
+def test_a_start_that_everyone_shares_gets_no_finding(moment):
+    checked = leanfit.check(VISITS.assign(flat=1), "y", time="days", start="day", predict_at=moment)
+    assert [one.variables for one in checked.findings if one.kind == "constant"] == [("flat",)]
+    assert [variable.name for variable in checked.dataset.table.variables] == ["noise", "age"]
+
+
 def test_a_value_from_the_end_of_a_stretch_is_not_used():
     table = STRETCHES.assign(age_then=STRETCHES.age + STRETCHES.stop / 365)
     dataset = leanfit.check(table, "y", time="stop", **FIRST).dataset

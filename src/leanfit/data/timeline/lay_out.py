@@ -124,8 +124,11 @@ def _laid_out(table: FollowUpTable, declared: Collection[str]) -> LaidOut:
         cells = carried_forward(cells, names, histories, targets.missing)
 
     no_predictors = {people.column, *table.ends} - {table.start}
-    if table.start and table.moments[table.start].calendar and table.start not in declared:
-        no_predictors.add(table.start)  # An age at entry may predict, but a date should not.
+    if table.start and table.start not in declared:
+        # An age at entry may predict. A date should not, and a day 0 that all share cannot.
+        is_constant = len(np.unique(histories.start[chosen.rows])) == 1
+        if table.moments[table.start].calendar or is_constant:
+            no_predictors.add(table.start)
     doubtful = {
         name: moments.values[rows]
         for name, moments in table.other_moments.items()
