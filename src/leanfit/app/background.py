@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 Done = TypeVar("Done")
 
@@ -13,11 +14,20 @@ _MOST_KEPT = 4  # Each result may hold a whole table.
 
 
 class NotReady(Exception):
-    """The work goes on. Its argument says what it is, in words for the user."""
+    """A job has not finished yet. The argument says what it is doing, in words for the user."""
+
+
+@dataclass(frozen=True)
+class Job(Generic[Done]):
+    """A piece of slow work. Jobs with the same key share one result."""
+
+    key: Hashable
+    work: Callable[[], Done]
+    doing: str  # The page says this while the user waits.
 
 
 class Background:
-    """One thread does the work in turn, and the latest results are kept by their keys."""
+    """A thread that does jobs in turn, and keeps the latest results by their keys."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -27,42 +37,45 @@ class Background:
         # An executor's thread would keep the app from quitting until its work was done.
         threading.Thread(target=self._work, daemon=True).start()
 
-    def result(
-        self, key: Hashable, work: Callable[[], Done], doing: str, seconds: float | None
-    ) -> Done:
-        """Return the result of `work` or raise its error, or after `seconds` raise `NotReady`."""
+    def result(self, job: Job[Done], seconds: float | None = PATIENCE_SECONDS) -> Done:
+        """Return the job's result or raise its error, or after `seconds` raise `NotReady`."""
         try:
-            return self._future(key, work).result(seconds)
+            return self._future(job).result(seconds)
         except (TimeoutError, CancelledError):
-            raise NotReady(doing) from None
+            raise NotReady(job.doing) from None
 
-    def prepare(self, key: Hashable, work: Callable[[], Any]) -> None:
-        """Begin what is likely to be asked for next, in place of the last such guess."""
+    def prepare(self, job: Job[Any]) -> None:
+        """Begin a job that is likely to be asked for next, in place of the last such guess."""
         with self._lock:
-            if self._guess != key and (last := self._kept.get(self._guess)):
-                last.cancel()
-                del self._kept[self._guess]
-            self._guess = None if key in self._kept and key != self._guess else key
-        self._future(key, work)
+            if job.key != self._guess:
+                if superseded := self._kept.pop(self._guess, None):
+                    superseded.cancel()
+                # A job that a page has asked for is no guess, and the next must not cancel it.
+                self._guess = None if job.key in self._kept else job.key
+        self._future(job)
 
     def clear(self) -> None:
+        """Forget every result, and cancel the jobs that have not begun."""
         with self._lock:
             for future in self._kept.values():
                 future.cancel()
             self._kept.clear()
 
-    def _future(self, key: Hashable, work: Callable[[], Done]) -> Future[Done]:
+    def _future(self, job: Job[Done]) -> Future[Done]:
+        """Return the future of this job, which is queued unless its key is known."""
         with self._lock:
-            if (future := self._kept.pop(key, None)) is None:
+            if (future := self._kept.pop(job.key, None)) is None:
                 future = Future()
-                self._waiting.put((future, work))
-            self._kept[key] = future
+                self._waiting.put((future, job.work))
+            self._kept[job.key] = future
             if len(self._kept) > _MOST_KEPT:
-                self._kept.pop(next(iter(self._kept))).cancel()
+                oldest = next(iter(self._kept))
+                self._kept.pop(oldest).cancel()
             return future
 
     def _work(self) -> None:
         while True:
+            # A local name here would hold the last table in memory while the thread waits.
             _settle(*self._waiting.get())
 
 

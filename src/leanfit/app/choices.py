@@ -1,8 +1,8 @@
-"""A user's choices for one table are its files, the options as typed, and the answers given."""
+"""A user's choices for one table: its files, the options as typed, and the answers given."""
 
 import re
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
@@ -13,24 +13,25 @@ from leanfit.findings import Answer, Finding
 Kind = TypeVar("Kind", bound=Declared)
 TABLE = "table"  # This is the table's key among the files. Others go by their options' names.
 
+_LONGEST_NAME = 60  # Even at four bytes a character, this fits the usual limit of 255 bytes.
 _NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
 _DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")  # Windows reserves these.
 
 
 class Upload(Struct, frozen=True):
-    """An upload is a file that the user gave. A study keeps a copy of it."""
+    """A file that the user gave, of which a study keeps a copy."""
 
     name: str  # The user knows it by this name.
     digest: str  # This hash of its bytes names the folder of the copy.
 
     def path(self, folder: Path) -> Path:
         """Return where it is kept in a study's folder, under a name that any system allows."""
-        name = _DEVICE.sub("_", _NOT_IN_A_NAME.sub("_", self.name[-60:]))
+        name = _DEVICE.sub("_", _NOT_IN_A_NAME.sub("_", self.name[-_LONGEST_NAME:]))
         return folder / "files" / self.digest / name
 
 
 class Answered(Struct):
-    """This records an answer and the options before and after it, so that it can be undone."""
+    """An answer with the options before and after it, so that it can be undone."""
 
     question: str
     label: str
@@ -38,8 +39,15 @@ class Answered(Struct):
     after: dict[str, Any]
 
 
+class Parsed(NamedTuple, Generic[Kind]):
+    """The options that can be read, and a question about each that cannot."""
+
+    options: Kind
+    faults: list[Finding]
+
+
 class Choices(Struct):
-    """The options stay as they were typed, so that a faulty one can be shown and corrected."""
+    """Files, options and answers. Options stay as typed, so a faulty one can be corrected."""
 
     files: dict[str, Upload] = {}
     options: dict[str, Any] = {}  # An option that takes a file holds that file's name.
@@ -53,14 +61,16 @@ class Choices(Struct):
         return (self.files, self.options) == (other.files, other.options)
 
     def set(self, name: str, value: Any) -> None:
+        """Set an option, or remove it if the value is None or an empty list."""
         if value is None or value == []:
             self.options.pop(name, None)
         else:
             self.options[name] = value
 
-    def parse(self, kind: type[Kind], folder: Path) -> tuple[Kind, list[Finding]]:
-        """Return the options that can be read, and a question about each that cannot."""
-        declared, keywords = kind.declared(), {}
+    def parse(self, kind: type[Kind], folder: Path) -> Parsed[Kind]:
+        """Read the options. One that takes a file gets the path of its copy in `folder`."""
+        declared = kind.declared()
+        keywords = {}
         faults: list[Finding] = []
         for name, value in self.options.items():
             if name in declared and declared[name].names_a_place:
@@ -68,10 +78,10 @@ class Choices(Struct):
             try:
                 kind.parse(**{name: value})
             except InputError as error:
-                faults += error.questions if name in declared else [_no_longer(name, error)]
+                faults += error.questions if name in declared else [_offer_to_drop(name, error)]
             else:
                 keywords[name] = value
-        return kind.parse(**keywords), faults
+        return Parsed(kind.parse(**keywords), faults)
 
     def answer(self, kind: type[Declared], question: str, answer: Answer) -> None:
         """Apply an answer. A second click on it changes nothing."""
@@ -100,8 +110,11 @@ class Choices(Struct):
         """Forget each answer whose changes have all been overwritten since."""
 
         def still_holds(given: Answered) -> bool:
-            now = {name: self.options.get(name) for name in given.before}
-            return any(_undone(given.before[n], given.after[n], now[n]) != now[n] for n in now)
+            for name, before in given.before.items():
+                now = self.options.get(name)
+                if _undone(before, given.after[name], now) != now:
+                    return True
+            return False
 
         self.answers = list(filter(still_holds, self.answers))
 
@@ -113,12 +126,13 @@ def _undone(before: Any, after: Any, now: Any) -> Any:
     if not isinstance(now, list):
         return now
     before, after = before or [], after or []
-    added, present = set(after).difference(before), {*after, *now}
-    removed = [one for one in before if one not in present]
-    return [one for one in now if one not in added] + removed
+    added = set(after).difference(before)
+    present = {*after, *now}
+    removed = [entry for entry in before if entry not in present]
+    return [entry for entry in now if entry not in added] + removed
 
 
-def _no_longer(name: str, error: InputError) -> Finding:
-    """A study from another release may hold an option that this one lacks."""
+def _offer_to_drop(name: str, error: InputError) -> Finding:
+    """Offer to go on without an option that a study from another release holds."""
     question = error.questions[0]
     return Finding(question.kind, (), question.message, (Answer("Go on without it", {name: None}),))

@@ -23,7 +23,8 @@ from leanfit.findings import Answer, Finding
 Posted = MultiDict[str, str]
 
 MOST_IN_A_MENU = 200  # In a wider table, a column's name is typed, with suggestions.
-_SIGNS = {
+# These options take a comparison, such as age>=65, where other pairs take only "=".
+_COMPARISONS = {
     "test": {"=": "is", ">=": "is at least", ">": "is above", "<=": "is at most", "<": "is below"}
 }
 _NO_PLACES = "A browser cannot name a file, a folder or an address here."
@@ -31,7 +32,7 @@ _NO_PLACES = "A browser cannot name a file, a folder or an address here."
 
 @dataclass(frozen=True)
 class OptionField:
-    """A field shows one option, with its values as texts and whatever is wrong with them."""
+    """One option as a form shows it, with its values as texts and whatever is wrong with them."""
 
     option: Option
     texts: list[str]
@@ -44,30 +45,30 @@ class OptionField:
 
     @property
     def is_pair(self) -> bool:
+        """Tell whether a value has two parts, as in age=log, each with a control of its own."""
         return "=" in self.option.value.metavar
 
     @property
     def signs(self) -> Mapping[str, str]:
-        return _SIGNS.get(self.option.name, {})
+        return _COMPARISONS.get(self.option.name, {})
 
     @property
     def help(self) -> str:
         """Return the help, unless it only lists the words to type for what a menu shows."""
-        listed = set(re.findall(r"[\w-]+", self.option.help)).intersection(
-            self.option.value.choices
-        )
-        return "" if len(listed) > 2 and self.option.value.kind == "choice" else self.option.help
+        value, words = self.option.value, re.findall(r"[\w-]+", self.option.help)
+        is_a_list = value.kind == "choice" and len(value.choices.keys() & words) > 2
+        return "" if is_a_list else self.option.help
 
     def parts(self, text: str) -> tuple[str, str, str]:
         """Split a pair into its name, sign and value."""
         sign = "[<>]=?|=" if self.signs else "="
-        found = re.fullmatch(f"(?s)(.+?)({sign})(.*)", text)
-        return (found[1], found[2], found[3]) if found else ("", "=", text)
+        match = re.fullmatch(f"(?s)(.+?)({sign})(.*)", text)
+        return (match[1], match[2], match[3]) if match else ("", "=", text)
 
 
 @dataclass(frozen=True)
 class OptionForm:
-    """A template asks this for the field of each option, by the option's name."""
+    """The fields of a set of options, which a template looks up by each option's name."""
 
     kind: type[Declared]
     choices: Choices
@@ -83,6 +84,7 @@ class OptionForm:
         return 0 < len(self.columns) <= MOST_IN_A_MENU
 
     def __contains__(self, name: str) -> bool:
+        """Tell whether this is an option that a browser may set."""
         option = self.declared.get(name)
         return option is not None and option.value.kind not in ("output", "address", "object")
 
@@ -111,6 +113,8 @@ class OptionForm:
 
 
 class _Clicked(msgspec.Struct):
+    """The answer that a button sends as its value."""
+
     question: str
     label: str
     options: dict[str, Any] = {}
@@ -129,33 +133,55 @@ def apply_form(
     files: MultiDict[str, FileStorage],
 ) -> None:
     """Change the choices as a posted form asks: its fields, its files and its button."""
-    declared, form = kind.declared(), OptionForm(kind, choices, ())
-    for name in (*posted, *files, *posted.getlist("field")):
-        if name in declared and (name not in form or (name in posted and _is_file(declared[name]))):
-            raise BadRequest(_NO_PLACES)
-    for name in posted.getlist("field"):
-        if name in declared and not _is_file(declared[name]):
-            texts = list(dict.fromkeys(_entered(name, posted)))
-            if json.dumps(texts) != posted.get(f"was.{name}") and texts != form[name].texts:
-                choices.set(name, _value(declared[name], texts))
+    form = OptionForm(kind, choices, ())
+    _refuse_places(form, posted, files)
+    _apply_fields(form, posted)
     for name, file in files.items():
-        if file.filename and (name == TABLE or (name in declared and _is_file(declared[name]))):
+        takes_a_file = name in form.declared and _is_file(form.declared[name])
+        if file.filename and (name == TABLE or takes_a_file):
             choices.files[name] = study.keep(file.filename, file.stream)
-            if name != TABLE:
+            if takes_a_file:
                 choices.set(name, file.filename)
-    if (name := posted.get("remove", "")) in declared:
-        choices.files.pop(name, None)
-        choices.set(name, None)
+    _apply_button(form, posted)
+
+
+def _refuse_places(form: OptionForm, posted: Posted, files: MultiDict[str, FileStorage]) -> None:
+    """Refuse an option that has no field, and a path in place of an upload."""
+    for name in (*posted, *files, *posted.getlist("field")):
+        option = form.declared.get(name)
+        if option and (name not in form or (_is_file(option) and name in posted)):
+            raise BadRequest(_NO_PLACES)
+
+
+def _apply_fields(form: OptionForm, posted: Posted) -> None:
+    for name in posted.getlist("field"):
+        option = form.declared.get(name)
+        if option and not _is_file(option):
+            texts = list(dict.fromkeys(_entered(name, posted)))
+            was_edited = json.dumps(texts) != posted.get(f"was.{name}")
+            if was_edited and texts != form[name].texts:
+                form.choices.set(name, _value(option, texts))
+
+
+def _apply_button(form: OptionForm, posted: Posted) -> None:
+    """Remove a file, give an answer or undo one, if such a button sent the form."""
+    choices = form.choices
+    if posted.get("remove") in form.declared:
+        choices.files.pop(posted["remove"], None)
+        choices.set(posted["remove"], None)
     if "answer" in posted:
         clicked = _clicked(posted["answer"])
-        options = {n: _answered(declared.get(n), value) for n, value in clicked.options.items()}
-        choices.answer(kind, clicked.question, Answer(clicked.label, options))
+        options = {
+            name: _checked_value(form.declared.get(name), value)
+            for name, value in clicked.options.items()
+        }
+        choices.answer(form.kind, clicked.question, Answer(clicked.label, options))
     if "undo" in posted:
         clicked = _clicked(posted["undo"])
         choices.undo(clicked.question, clicked.label)
 
 
-def entered(kind: type[Declared], posted: Posted) -> Choices:
+def unsaved_choices(kind: type[Declared], posted: Posted) -> Choices:
     """Return the values of a form that is used once and not saved, such as an export's."""
     choices = Choices()
     for name, option in kind.declared().items():
@@ -164,9 +190,10 @@ def entered(kind: type[Declared], posted: Posted) -> Choices:
     return choices
 
 
-def lines_as_typed(text: str) -> str:
-    """A form sends each line break as two characters, also one in a column's name."""
-    return text.replace("\r\n", "\n").strip()
+def posted_texts(posted: Posted, name: str) -> list[str]:
+    """Return the texts of the controls of this name, with their line breaks as they were."""
+    # A form sends each line break as two characters, also one in a column's name.
+    return [text.replace("\r\n", "\n").strip() for text in posted.getlist(name)]
 
 
 def _is_file(option: Option) -> bool:
@@ -180,7 +207,7 @@ def _clicked(value: str) -> _Clicked:
         raise BadRequest("This is not an answer.") from None
 
 
-def _answered(option: Option | None, value: Any) -> Any:
+def _checked_value(option: Option | None, value: Any) -> Any:
     """Check the value that an answer's button sent, since a browser could send anything."""
     if value is None:
         return None
@@ -194,28 +221,31 @@ def _answered(option: Option | None, value: Any) -> Any:
 
 def _entered(name: str, posted: Posted) -> Iterator[str]:
     """Return a field's texts. A pair, such as `age>=65`, is put together from its controls."""
-    firsts, signs, values = (
-        list(map(lines_as_typed, posted.getlist(name + part))) for part in ("", ".sign", ".value")
-    )
+    firsts = posted_texts(posted, name)
+    signs = posted_texts(posted, f"{name}.sign")
     if not signs:
         return filter(None, firsts)
-    pairs = zip(firsts, signs, values, strict=False)
+    pairs = zip(firsts, signs, posted_texts(posted, f"{name}.value"), strict=False)
     return filter(None, (first + sign + value if first else value for first, sign, value in pairs))
 
 
 def _value(option: Option, texts: list[str]) -> Any:
+    """Turn a field's texts into the value that is stored for its option."""
     if option.repeats or not texts:
         return texts
     return texts[0] == "yes" if option.value.kind == "switch" else texts[0]
 
 
 def _texts(option: Option, value: Any) -> list[str]:
+    """Turn a stored value into the texts that its field shows."""
     if isinstance(value, list):
-        return [text for one in value for text in _texts(option, one)]
+        return [text for entry in value for text in _texts(option, entry)]
     if value is None:
         return []
-    if isinstance(value, bool):
-        return ["yes"] if value else ["no"] if option.default is None else []
+    if value is True:
+        return ["yes"]
+    if value is False:  # A switch with no default is a menu, and any other is a box to tick.
+        return ["no"] if option.default is None else []
     if isinstance(value, float):
         return [f"{100 * value:.12g}%" if option.value.kind == "share" else f"{value:.12g}"]
     return [str(value)]

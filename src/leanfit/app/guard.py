@@ -1,4 +1,4 @@
-"""The guard decides who gets in. Every request passes through it before any page sees it.
+"""Who gets in. Every request passes the guard before any page sees it.
 
 The token is the first part of every address. There is no cookie, since a browser would send one
 to every other port of this computer too.
@@ -37,7 +37,7 @@ _REFUSAL = "This address does not open leanfit. Start leanfit again, and use the
 
 
 class Guard:
-    """A request passes only with the token, to this host, and from the app's own pages."""
+    """A WSGI wrapper that admits a request only with the token, to this host, from this app."""
 
     def __init__(self, site: WSGIApplication) -> None:
         self._site = site
@@ -58,12 +58,12 @@ class Guard:
         policy = _REPORT_POLICY if is_report else _PAGE_POLICY
 
         def with_headers(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
-            own = _HEADERS | {"Content-Security-Policy": policy}
-            others = [header for header in headers if header[0] not in own]
-            return start_response(status, [*others, *own.items()], *error)
+            ours = _HEADERS | {"Content-Security-Policy": policy}
+            others = [header for header in headers if header[0] not in ours]
+            return start_response(status, [*others, *ours.items()], *error)
 
         wanted = self._report_key(path) if is_report else self.token
-        if not (hmac.compare_digest(key.encode(), wanted.encode()) and _is_ours(environ)):
+        if not (hmac.compare_digest(key.encode(), wanted.encode()) and _is_same_origin(environ)):
             return Response(_REFUSAL, 403)(environ, with_headers)
         return self._site(environ | {"SCRIPT_NAME": f"/{key}", "PATH_INFO": path}, with_headers)
 
@@ -71,8 +71,8 @@ class Guard:
         return hmac.new(self.token.encode(), path.encode(), hashlib.sha256).hexdigest()[:32]
 
 
-def _is_ours(environ: WSGIEnvironment) -> bool:
-    """The host must be this server. A change must also come from one of its pages."""
+def _is_same_origin(environ: WSGIEnvironment) -> bool:
+    """Tell whether the host is this server and, for a change, whether one of its pages asks."""
     host, port = environ.get("HTTP_HOST"), environ["SERVER_PORT"]
     if host not in (f"{HOST}:{port}", f"localhost:{port}"):
         return False

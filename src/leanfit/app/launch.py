@@ -20,7 +20,10 @@ from leanfit.app.supervisor import Supervisor
 from leanfit.errors import InputError
 from leanfit.files import write_file
 
-_ADDRESS, _OPENER, _LOCK = "app-address.txt", "app-open.html", "app.lock"
+# While the app runs, it keeps these files beside the studies.
+_LOCK = "app.lock"
+_ADDRESS = "app-address.txt"  # A second start finds the first by this.
+_OPENER = "app-open.html"  # This page leads the browser to the address.
 _START_SECONDS = 120  # The first start on a slow laptop takes this long at most.
 
 
@@ -33,16 +36,16 @@ def launch(
     say: Callable[[str], None],
 ) -> None:
     """Serve until the user quits. If the app already serves this folder, only open it."""
-    os.umask(0o077)
-    store = Store(_prepared(folder))
+    os.umask(0o077)  # Only the user may read what the app and its worker write.
+    store = Store(_make_folder(folder))
+    first_page = "" if file is None else _begin_study(store, Path(file).expanduser())
 
     def show(home: str) -> None:
         address = home + first_page
         say(f"leanfit is at {address}\nStudies are kept in {store.folder}")
         if open_browser:
-            _open(address, store.folder / _OPENER)
+            _open_in_browser(address, store.folder / _OPENER)
 
-    first_page = "" if file is None else _added(store, Path(file).expanduser())
     lock = FileLock(store.folder / _LOCK, mode=0o600)
     try:
         lock.acquire(blocking=False)
@@ -62,6 +65,8 @@ def launch(
 
 
 def _serve(store: Store, supervisor: Supervisor, port: int, show: Callable[[str], None]) -> None:
+    """Serve until the user quits, and call `show` with the address once it answers."""
+    # These are imported only now, so that the worker has been loading its own libraries meanwhile.
     from cheroot.wsgi import Server
 
     from leanfit.app.site import build_site
@@ -90,7 +95,7 @@ def _serve(store: Store, supervisor: Supervisor, port: int, show: Callable[[str]
         server.stop()
 
 
-def _prepared(given: str | None) -> Path:
+def _make_folder(given: str | None) -> Path:
     """Make the folder of studies. The default is in local data, which no cloud service copies."""
     default = user_data_path("leanfit", appauthor=False, roaming=False) / "studies"
     folder = Path(given or default).expanduser().resolve()
@@ -103,9 +108,9 @@ def _prepared(given: str | None) -> Path:
     return folder
 
 
-def _added(store: Store, file: Path) -> str:
+def _begin_study(store: Store, file: Path) -> str:
     """Begin a study of this file, and return the address of its first page."""
-    from leanfit.data.reading.source import open_file
+    from leanfit.data.reading.source import open_file  # This is slow to import.
 
     open_file(str(file)).close()  # This says why, if it cannot be read or is past the limits.
     study = store.new()
@@ -125,8 +130,8 @@ def _address_of_first(folder: Path) -> str:
     raise InputError(f"Another leanfit uses {folder}, and does not answer. End it, and try again.")
 
 
-def _open(address: str, opener: Path) -> None:
-    """Other users can read a command line, so the browser is given a private file instead."""
+def _open_in_browser(address: str, opener: Path) -> None:
+    """Open the address through a private file, since other users can read a command line."""
     link = escape(address)
     page = (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>leanfit</title>'

@@ -1,4 +1,4 @@
-"""This module puts the pages together behind the guard, and explains whatever goes wrong."""
+"""The Flask application: the pages behind the guard, and a message for whatever goes wrong."""
 
 import mimetypes
 import shutil
@@ -15,7 +15,7 @@ from leanfit.app.background import NotReady
 from leanfit.app.context import App, the_app
 from leanfit.app.fields import button_value
 from leanfit.app.guard import REPORT_RIGHTS, Guard
-from leanfit.app.pages import choosing, home, running, using
+from leanfit.app.pages import choosing, home, results, running, using
 from leanfit.app.store import Store
 from leanfit.app.supervisor import Supervisor
 from leanfit.app.worker import OUT_OF_MEMORY
@@ -48,7 +48,7 @@ def build_site(store: Store, supervisor: Supervisor, quitting: threading.Event) 
     helpers = (amount, button_value, count, listing, number, time_left, room_for_a_file)
     site.jinja_env.globals |= {helper.__name__: helper for helper in helpers}
     site.jinja_env.globals |= {"REPORT_RIGHTS": REPORT_RIGHTS, "VERSION": __version__}
-    for module in (home, choosing, running, using):
+    for module in (home, choosing, running, results, using):
         site.register_blueprint(module.pages)
     site.add_url_rule("/report.css", view_func=report_style)
     site.before_request(_refuse_too_much)
@@ -65,12 +65,13 @@ def report_style() -> Response:
 
 def room_for_a_file() -> int:
     """Return the most bytes that an upload may have. It passes through the temporary folder."""
-    free = min(shutil.disk_usage(one).free for one in (the_app().store.folder, gettempdir()))
+    folders = the_app().store.folder, gettempdir()
+    free = min(shutil.disk_usage(folder).free for folder in folders)
     return min(limits.MAX_BYTES, free // _COPIES)
 
 
 def _refuse_too_much() -> None:
-    """A file is refused by the size that it announces, before any of it is read."""
+    """Refuse a file by the size that it announces, before any of it is read."""
     if (request.content_length or 0) > room_for_a_file():
         raise RequestEntityTooLarge(
             f"The file is over the limit of {limits.MAX_BYTES / 2**30:g} GB, or the disk has no "
@@ -80,14 +81,16 @@ def _refuse_too_much() -> None:
 
 def _wait(error: NotReady) -> ResponseReturnValue:
     """Show a page that reloads itself once the slow work is done."""
-    id, page = (request.view_args or {})["id"], str(request.endpoint).rpartition(".")[2]
-    study = the_app().store.get(id)
-    return render_template("wait.html", doing=error.args[0], study=study, step=page), 202
+    study = the_app().store.get((request.view_args or {})["id"])
+    step = str(request.endpoint).rpartition(".")[2]  # A step's view has the step's name.
+    return render_template("wait.html", doing=error.args[0], study=study, step=step), 202
 
 
 def _explain(error: Exception) -> ResponseReturnValue:
+    """Show a page that says what went wrong, in place of a traceback."""
     if isinstance(error, InputError):
-        messages, status = [f"{one.message} {one.private}" for one in error.questions], 400
+        messages = [f"{question.message} {question.private}" for question in error.questions]
+        status = 400
     elif isinstance(error, HTTPException):
         messages, status = [error.description or error.name], error.code or 400
     elif isinstance(error, MemoryError):

@@ -1,4 +1,4 @@
-"""The store keeps the studies on the disk. Each has a folder, which only its user can read.
+"""The studies on the disk. Each has a folder, which only its user can read.
 
 study.json    the choices, in format `FORMAT`
 files/        a copy of the table, and of each other file that was given
@@ -20,9 +20,10 @@ from typing import IO
 
 import msgspec
 
-from leanfit.app.choices import Choices, Upload
+from leanfit.app.choices import Choices, Parsed, Upload
 from leanfit.errors import InputError
 from leanfit.files import write_file
+from leanfit.settings import Options
 
 FORMAT = 1
 _RECORD = "study.json"
@@ -30,7 +31,7 @@ _ID = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}")
 
 
 class StudyRecord(msgspec.Struct, kw_only=True):
-    """This is what study.json holds. A new field needs a default, so that older files open."""
+    """The contents of study.json. A new field needs a default, so that older files open."""
 
     format: int = FORMAT
     created: datetime
@@ -45,12 +46,14 @@ class StudyRecord(msgspec.Struct, kw_only=True):
 
 
 class _RecordFormat(msgspec.Struct):
+    """The one field that the study.json of every release has."""
+
     format: int
 
 
 @dataclass
 class StoredStudy:
-    """This is one study as it lies on the disk, whether it has run or not."""
+    """One study as it lies on the disk, whether it has run or not."""
 
     folder: Path
     record: StudyRecord
@@ -66,6 +69,13 @@ class StoredStudy:
     @property
     def name(self) -> str:
         return self.choices.table.name if self.choices.table else self.record.model_name
+
+    @property
+    def table_path(self) -> Path:
+        """Return where the copy of the table is."""
+        if self.choices.table is None:
+            raise InputError("This is a saved model. It has no table to study.")
+        return self.choices.table.path(self.folder)
 
     @property
     def targets(self) -> list[str]:
@@ -94,8 +104,11 @@ class StoredStudy:
     def uploads(self) -> list[Upload]:
         return [*self.choices.files.values(), *self.record.use.files.values()]
 
-    def by_own_names(self, message: str) -> str:
-        """Call each file in a message by the name that the user knows, not by that of its copy."""
+    def parse_options(self) -> Parsed[Options]:
+        return self.choices.parse(Options, self.folder)
+
+    def with_file_names(self, message: str) -> str:
+        """Replace the path of each copy in a message by the name that the user knows."""
         for upload in self.uploads:
             message = message.replace(str(upload.path(self.folder)), upload.name)
         return message
@@ -106,7 +119,8 @@ class StoredStudy:
         for block in _blocks(stream):
             digest.update(block)
         upload = Upload(name, digest.hexdigest()[:20])
-        if not (path := upload.path(self.folder)).exists():
+        path = upload.path(self.folder)
+        if not path.exists():
             write_file(path, _blocks(stream))
         return upload
 
@@ -117,7 +131,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 class Store:
-    """A store is one folder of studies. Whoever reads a study to change it must hold `lock`."""
+    """A folder of studies. Whoever reads a study to change it must hold `lock`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -172,14 +186,17 @@ class Store:
 
     def variation(self, changed: StoredStudy) -> StoredStudy:
         """Return a study with the changed choices, and leave the one that was run as it is."""
-        alike = (one for one in self.all() if one.choices.give_the_same_study(changed.choices))
+        alike = (
+            other for other in self.all() if other.choices.give_the_same_study(changed.choices)
+        )
         study = next(alike, None) or self._copy_of(changed)
         self.save(self.get(changed.id))  # This deletes any file that came with the change.
         return study
 
     def _copy_of(self, original: StoredStudy) -> StoredStudy:
         study = self.new()
-        study.record.choices, study.record.credit = original.choices, original.record.credit
+        study.record.choices = original.choices
+        study.record.credit = original.record.credit
         study.record.asked_what_is_known = original.record.asked_what_is_known
         for upload in original.choices.files.values():
             with upload.path(original.folder).open("rb") as stream:
@@ -187,14 +204,10 @@ class Store:
         self.save(study)
         return study
 
-    def looks(self, study: StoredStudy) -> int:
+    def count_looks(self, study: StoredStudy) -> int:
         """Count the other studies that were run on the same table and outcome."""
-
-        def subject(one: StoredStudy) -> tuple[str | None, set[str]]:
-            return one.choices.table.digest if one.choices.table else None, set(one.targets)
-
-        others = (one for one in self.all() if one.is_finished and one.id != study.id)
-        return sum(subject(one) == subject(study) for one in others)
+        others = (other for other in self.all() if other.is_finished and other.id != study.id)
+        return sum(_table_and_outcome(other) == _table_and_outcome(study) for other in others)
 
     def delete(self, id: str) -> None:
         folder = self._folder_of(id)
@@ -210,3 +223,8 @@ class Store:
         if not _ID.fullmatch(id):
             raise InputError("There is no such study.")
         return self.folder / id
+
+
+def _table_and_outcome(study: StoredStudy) -> tuple[str | None, set[str]]:
+    table = study.choices.table
+    return (table.digest if table else None), set(study.targets)

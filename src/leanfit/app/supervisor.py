@@ -1,4 +1,4 @@
-"""The supervisor has the worker run one study at a time, and keeps it warm in between."""
+"""The server's side of the worker: one study runs at a time, and the process stays warm."""
 
 import os
 import subprocess
@@ -22,14 +22,14 @@ _DIED = (
 
 
 class Supervisor:
-    """A supervisor owns the worker process, and the queue of studies that wait for it."""
+    """The owner of the worker process, and of the queue of studies that wait for it."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
         self._queue: dict[str, StudyOrder] = {}  # The keys are studies' ids. The first runs.
         self._latest: dict[str, Reply] = {}
-        self._rehearsed: set[str] = set()
+        self._rehearsed: set[str] = set()  # The process has compiled these kinds of study.
 
     def latest(self, id: str) -> Reply | None:
         """Return the worker's last reply about this study, if there was one since the app began."""
@@ -64,6 +64,7 @@ class Supervisor:
                 self._rehearsed.add(kind)
 
     def start(self, id: str, order: StudyOrder) -> None:
+        """Queue this study, unless it is queued already."""
         with self._lock:
             if id not in self._queue:
                 self._queue[id], self._latest[id] = order, _WAITING
@@ -82,6 +83,7 @@ class Supervisor:
                 self._start_first()
 
     def close(self) -> None:
+        """Drop every study, and end the process for good."""
         with self._lock:
             self._queue.clear()
             self._kill()
@@ -99,18 +101,17 @@ class Supervisor:
             self._process.stdin.flush()
 
     def _listen(self, process: subprocess.Popen[bytes]) -> None:
+        """Record the replies of this process until it ends. One that was replaced is ignored."""
         with cast(IO[bytes], process.stdout) as replies, suppress(msgspec.DecodeError):
             for line in replies:
-                self._hear(process, msgspec.json.decode(line, type=Reply))
+                reply = msgspec.json.decode(line, type=Reply)
+                with self._lock:
+                    if process is self._process:
+                        self._record(reply)
         with self._lock:
             if process is self._process:
                 self._kill()
                 self._record(failure(_DIED))
-
-    def _hear(self, process: subprocess.Popen[bytes], reply: Reply) -> None:
-        with self._lock:
-            if process is self._process:
-                self._record(reply)
 
     def _record(self, reply: Reply) -> None:
         if id := next(iter(self._queue), None):

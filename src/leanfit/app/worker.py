@@ -1,4 +1,4 @@
-"""The worker is a child process that runs studies. Its pipes carry one JSON message a line."""
+"""The child process that runs studies. Its pipes carry one JSON message a line."""
 
 import gc
 import os
@@ -30,7 +30,7 @@ _AS_A_REHEARSAL = {"repeats": 1, "folds": 2, "jobs": 1, "permutations": None, "t
 
 
 class StudyOrder(msgspec.Struct):
-    """The server sends this to have one study run."""
+    """The server's request to run one study."""
 
     table: str
     options: dict[str, Any]
@@ -39,7 +39,7 @@ class StudyOrder(msgspec.Struct):
 
 
 class Reply(msgspec.Struct):
-    """The worker sends one of these at each step of a study, and one at its end."""
+    """The worker's news of a study, which it sends at each step and at the end."""
 
     stage: str = ""
     done: float = 0.0
@@ -49,6 +49,7 @@ class Reply(msgspec.Struct):
 
 
 def failure(message: str) -> Reply:
+    """Return the last reply of a study that failed for this reason."""
     return Reply(ended=True, questions=(Finding("failed", (), message),))
 
 
@@ -77,7 +78,7 @@ def serve() -> None:
         outgoing.write(msgspec.json.encode(message) + b"\n")
         outgoing.flush()
 
-    order = None
+    order = None  # The first rehearsal has no order, and uses an example.
     while True:
         if order and order.result:
             reply(run_order(order, Path(order.result), reply))
@@ -100,6 +101,7 @@ def _listen(incoming: IO[bytes], orders: SimpleQueue[StudyOrder]) -> None:
 
 def run_order(order: StudyOrder, result: Path, reply: Callable[[Reply], None]) -> Reply:
     """Run a study, and return its last reply. `result` appears only once it is whole."""
+    # The server imports this module too, and must not wait for what only a study needs.
     from leanfit.api import run_with
     from leanfit.settings import Options
 
@@ -110,9 +112,9 @@ def run_order(order: StudyOrder, result: Path, reply: Callable[[Reply], None]) -
         run_with(
             order.table,
             options,
-            lambda step: reply(Reply(step.stage, step.done, step.seconds_left)),
-            order.command,
-            folds,
+            progress=lambda step: reply(Reply(step.stage, step.done, step.seconds_left)),
+            name=order.command,
+            checkpoints=folds,
         )
         shutil.rmtree(folds, ignore_errors=True)
         _rename(unfinished, result)
@@ -127,7 +129,7 @@ def run_order(order: StudyOrder, result: Path, reply: Callable[[Reply], None]) -
 
 
 def _rename(folder: Path, to: Path) -> None:
-    """Keep trying, since Windows refuses for as long as a virus scanner reads a new file."""
+    """Rename a folder, with retries, since Windows refuses while a virus scanner reads it."""
     deadline = time.monotonic() + _SCAN_SECONDS
     while True:
         try:

@@ -1,4 +1,4 @@
-"""The first page begins a study, opens a saved model, or leads back to an earlier study."""
+"""The first page, which begins a study, opens a saved model, or leads back to an earlier study."""
 
 import io
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from werkzeug.exceptions import BadRequest
 from leanfit import datasets
 from leanfit.app.choices import TABLE
 from leanfit.app.context import the_app
+from leanfit.app.pages.results import answer_of
 from leanfit.app.store import StoredStudy
-from leanfit.app.summary import answer_of
 from leanfit.data import limits
 from leanfit.errors import InputError
 from leanfit.files import write_file
@@ -23,8 +23,8 @@ from leanfit.settings import Options
 
 pages = Blueprint("home", __name__)
 
-# These are the demos that need no download.
-EXAMPLES = {
+# These are the demos that need no download, each with its question and its kind of outcome.
+_EXAMPLES = {
     "cancer": ("Is a tumour malignant?", "a yes or no"),
     "survival": ("Who dies within five years?", "a time to an event, simulated"),
     "wine": ("Which grape is a wine from?", "three classes"),
@@ -39,7 +39,7 @@ def first(problem: str = "") -> str:
         studies=[(study, _state(study)) for study in app.store.all()],
         unreadable=app.store.unreadable(),
         folder=app.store.folder,
-        examples=EXAMPLES,
+        examples=_EXAMPLES,
         problem=problem,
     )
 
@@ -54,7 +54,7 @@ def new() -> ResponseReturnValue:
 
 @pages.post("/example")
 def example() -> ResponseReturnValue:
-    if (name := request.form.get("name")) not in EXAMPLES:
+    if (name := request.form.get("name")) not in _EXAMPLES:
         raise BadRequest("There is no such example.")
 
     def fill(study: StoredStudy) -> None:
@@ -77,6 +77,7 @@ def open_model() -> ResponseReturnValue:
 
 
 def keep_model(study: StoredStudy, name: str, content: bytes) -> None:
+    """Make a model file the result of this new study, or refuse it if it cannot be read."""
     model_file.decode(content, name, Model)
     write_file(study.model_file, content)
     study.record.model_name = name
@@ -143,6 +144,7 @@ def _begin(fill: Callable[[StoredStudy], None], step: str) -> ResponseReturnValu
 
 
 def _state(study: StoredStudy) -> str:
+    """Say in a line how far a study has come, or what it found."""
     if study.record.model_name:
         return "A saved model."
     if study.is_finished:

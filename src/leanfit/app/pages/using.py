@@ -1,4 +1,4 @@
-"""The step Use scores new rows with a model, tests it on them, or adjusts it to them."""
+"""The step Use, which scores new rows with a model, tests it on them, or adjusts it to them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,15 +10,14 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
-from leanfit.app.background import PATIENCE_SECONDS
+from leanfit.app.background import PATIENCE_SECONDS, Job
 from leanfit.app.choices import TABLE, Choices
 from leanfit.app.context import the_app
 from leanfit.app.fields import OptionForm, apply_form
 from leanfit.app.guard import REPORTS
 from leanfit.app.pages.home import keep_model
-from leanfit.app.pages.running import download
+from leanfit.app.pages.results import download, models_of
 from leanfit.app.store import StoredStudy
-from leanfit.app.summary import models_of
 from leanfit.data.cells import as_text
 from leanfit.data.reading.read import read
 from leanfit.data.write import nearest_writable
@@ -43,12 +42,12 @@ _FIRST_ROWS, _FIRST_COLUMNS = 6, 6
 
 @dataclass(frozen=True, kw_only=True)
 class UseOptions(ValidationOptions, PredictOptions):
-    """The three tasks share one file of rows, and so all that was said about it."""
+    """The options of all three tasks, which share one file of rows and what was said of it."""
 
 
 @dataclass(frozen=True)
 class UseResult:
-    """A task gives a file to download, and the values that its page shows."""
+    """What a task gives: a file to download, and the values that its page shows."""
 
     name: str
     content: bytes
@@ -58,12 +57,16 @@ class UseResult:
 
 @dataclass(frozen=True)
 class UseTask:
-    """A task is one of the three things that can be done with new rows."""
+    """One of the three things that can be done with new rows."""
 
     work: Callable[[Model, Path, Any], UseResult]
     options: type[Declared]
     doing: str  # The page says this while the user waits.
     unused: tuple[str, ...] = ()  # These options of its class do not apply.
+
+    @property
+    def option_names(self) -> list[str]:
+        return [name for name in self.options.declared() if name not in self.unused]
 
 
 def _score(model: Model, rows: Path, options: PredictOptions) -> UseResult:
@@ -71,11 +74,13 @@ def _score(model: Model, rows: Path, options: PredictOptions) -> UseResult:
     name = f"{rows.stem}-scored{nearest_writable(rows.name)}"
     parts, findings = scored.table_parts(name)
     cells = scored.cells
-    beside = list(dict.fromkeys([cells.names[0], *(n for n in model.names if n in cells.columns)]))
+    # The preview has the first column, which often names the row, and then the model's variables.
+    variables = [column for column in model.names if column in cells.columns]
+    previewed = list(dict.fromkeys([cells.names[0], *variables]))[:_FIRST_COLUMNS]
     given = {
-        n: as_text(cells.columns[n][:_FIRST_ROWS]).to_pylist() for n in beside[:_FIRST_COLUMNS]
+        column: as_text(cells.columns[column][:_FIRST_ROWS]).to_pylist() for column in previewed
     }
-    new = {name: list(values[:_FIRST_ROWS]) for name, values in scored.new.items()}
+    new = {column: list(values[:_FIRST_ROWS]) for column, values in scored.new.items()}
     shown = {"rows": len(cells), "given": given, "new": new, "meaning": scored.model.meaning}
     return UseResult(name, b"".join(parts), findings, shown)
 
@@ -111,12 +116,13 @@ def use(id: str, task: str) -> ResponseReturnValue:
     study = app.store.get(id)
     if not study.is_finished:
         return redirect(url_for("running.run", id=id), 303)
-    choices, done = study.record.use, None
+    choices = study.record.use
+    result = None
     questions: tuple[Finding, ...] = ()
-    faults = choices.parse(UseOptions, study.folder)[1]
+    faults = choices.parse(UseOptions, study.folder).faults
     if choices.table:
         try:
-            done = _done(study, task, PATIENCE_SECONDS)
+            result = _result_of(study, task, PATIENCE_SECONDS)
         except InputError as error:
             questions = error.questions
     return render_template(
@@ -126,10 +132,10 @@ def use(id: str, task: str) -> ResponseReturnValue:
         model=load(study.model_file),
         models=models_of(study),
         task=task,
-        done=done,
+        result=result,
         questions=questions,
         form=OptionForm(UseOptions, choices, _columns(study), faults),
-        settings=[n for n in _TASKS[task].options.declared() if n not in _TASKS[task].unused],
+        settings=_TASKS[task].option_names,
         report=app.guard.report_address(f"{REPORTS}{id}/test"),
     )
 
@@ -154,20 +160,21 @@ def save(id: str, task: str) -> ResponseReturnValue:
 
 @pages.get(f"/study/<id>/use/{_TASK}/file")
 def file(id: str, task: str) -> ResponseReturnValue:
-    done = _done(the_app().store.get(id), task)
-    return download(done.content, done.name)
+    result = _result_of(the_app().store.get(id), task)
+    return download(result.content, result.name)
 
 
 @pages.get(f"{REPORTS}<id>/test")
 def report(id: str) -> ResponseReturnValue:
-    return _done(the_app().store.get(id), "test").content
+    return _result_of(the_app().store.get(id), "test").content
 
 
 @pages.post("/study/<id>/use/adjusted")
 def use_adjusted(id: str) -> ResponseReturnValue:
+    """Open the adjusted model as a saved model of its own."""
     store = the_app().store
     old = store.get(id)
-    content = _done(old, "adjust").content
+    content = _result_of(old, "adjust").content
     assert old.record.use.table is not None
     study = store.new()
     keep_model(study, f"{old.name}, adjusted to {old.record.use.table.name}", content)
@@ -179,16 +186,17 @@ def _columns(study: StoredStudy) -> tuple[str, ...]:
     """Return the columns of the new rows, if it is settled how their file is read."""
     if (table := study.record.use.table) is None:
         return ()
-    rows, options = table.path(study.folder), study.record.use.parse(UseOptions, study.folder)[0]
+    rows = table.path(study.folder)
+    options = study.record.use.parse(UseOptions, study.folder).options
     key = "columns", rows, *(getattr(options, name) for name in FileOptions.declared())
     with suppress(InputError):
         return the_app().background.result(
-            key, lambda: read(rows, (), options).names, "Reading the rows", PATIENCE_SECONDS
+            Job(key, lambda: read(rows, (), options).names, "Reading the rows")
         )
     return ()
 
 
-def _done(study: StoredStudy, name: str, seconds: float | None = None) -> UseResult:
+def _result_of(study: StoredStudy, name: str, seconds: float | None = None) -> UseResult:
     """Return a task's result. With `seconds`, raise `NotReady` if it takes longer."""
     task, choices = _TASKS[name], study.record.use
     if choices.table is None:
@@ -196,7 +204,7 @@ def _done(study: StoredStudy, name: str, seconds: float | None = None) -> UseRes
     parsed, faults = choices.parse(UseOptions, study.folder)
     if faults:
         raise InputError.asking(faults)
-    taken = task.options.declared().keys() - task.unused
+    taken = task.option_names
     given = {option: value for option, value in parsed.given().items() if option in taken}
     rows = choices.table.path(study.folder)
 
@@ -204,4 +212,4 @@ def _done(study: StoredStudy, name: str, seconds: float | None = None) -> UseRes
         return task.work(load(study.model_file), rows, task.options.parse(**given))
 
     key = name, study.model_file, rows, repr(given)
-    return the_app().background.result(key, work, task.doing, seconds)
+    return the_app().background.result(Job(key, work, task.doing), seconds)

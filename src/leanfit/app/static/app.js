@@ -1,13 +1,25 @@
 // The pages are plain forms. This saves what is entered, takes dropped files, and shows progress.
+// A template asks for each of these by an attribute:
+//   data-saves      This form is saved at every change.
+//   data-refreshes  A change in here decides what else is asked, so the page is fetched again.
+//   data-grows      These rows get another once the last is filled.
+//   data-room       This file input refuses more bytes than that.
+//   data-from       This list of suggestions is filled from that address.
+//   data-enter      Enter in this input clicks the button with that id.
+//   data-downloads  This form gives a file, and the page stays.
+//   data-progress   The progress of the run is read from that address.
+//   data-waiting    The page is loaded again once the server has it ready.
+//   data-back       This button goes back.
+//   data-quitting   This form ends the app.
 
-const one = (css, within = document) => within.querySelector(css);
-const all = (css, within = document) => [...within.querySelectorAll(css)];
+const query = (css, within = document) => within.querySelector(css);
+const queryAll = (css, within = document) => [...within.querySelectorAll(css)];
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 function sayLost() {
   document.body.classList.remove("sending");
-  one("#lost").hidden = false;
-  one("#lost").scrollIntoView();
+  query("#lost").hidden = false;
+  query("#lost").scrollIntoView();
 }
 
 // Saves go out one at a time, and nothing leaves the page before they are done.
@@ -23,7 +35,7 @@ function enqueue(save) {
 
 function post(form, extra = {}) {
   const body = new FormData(form);
-  for (const input of all("[type=file]", form)) body.delete(input.name);
+  for (const input of queryAll("[type=file]", form)) body.delete(input.name);
   for (const [name, value] of Object.entries(extra)) body.set(name, value);
   return fetch(form.getAttribute("action") ?? location.pathname, { method: "POST", body });
 }
@@ -38,7 +50,7 @@ function save(form) {
   });
 }
 
-// Some choices decide what else is asked, so the page is fetched again and put in place.
+// Post the form, and put the page that comes back in place, with the same focus and open folds.
 function refresh(form) {
   enqueue(async () => {
     if (!form.isConnected) return;
@@ -48,7 +60,7 @@ function refresh(form) {
     if (edits > editsBefore) return refresh(form);
     if (response.status === 202) return location.assign(response.url);
     const focused = document.activeElement.id;
-    const opened = all("details[id][open]").map((fold) => fold.id);
+    const opened = queryAll("details[id][open]").map((fold) => fold.id);
     document.body.replaceChildren(...page.body.children);
     if (response.ok) history.replaceState(null, "", response.url);
     for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
@@ -60,15 +72,15 @@ function refresh(form) {
 function markTouched(control) {
   edits += 1;
   const field = control.closest(".field, .choices");
-  if (field) all(":scope > [name^='was.']", field).forEach((was) => was.remove());
+  if (field) queryAll(":scope > [name^='was.']", field).forEach((was) => was.remove());
 }
 
 function addRowIfFull(control) {
   const row = control.closest("[data-grows] > .row:last-child");
   if (!row || !control.value || control.name.endsWith(".sign")) return;
   const next = row.cloneNode(true);
-  const label = one("label", row.closest(".field")).textContent;
-  for (const copy of all("select, [type=text]", next)) {
+  const label = query("label", row.closest(".field")).textContent;
+  for (const copy of queryAll("select, [type=text]", next)) {
     copy.removeAttribute("id");
     copy.ariaLabel ??= `${label}: another`;
     copy.value = copy.options?.[0].value ?? "";
@@ -113,17 +125,17 @@ addEventListener("submit", async (event) => {
   if (form.closest("[data-quitting]")) {
     event.preventDefault();
     await post(form).catch(() => {});
-    document.body.replaceChildren(one("main"));
-    one("[data-quitting]").hidden = true;
-    one("#ended").hidden = false;
-    one("#ended h1").focus();
+    document.body.replaceChildren(query("main"));
+    query("[data-quitting]").hidden = true;
+    query("#ended").hidden = false;
+    query("#ended h1").focus();
   } else if (unsaved) {
     event.preventDefault();
     await Promise.all([saves, pause(0)]);
     // A refresh may have put a new form, and a new button, in place of these.
     const twin = (button) => button.name === submitter?.name && button.value === submitter.value;
     if (form.isConnected) form.requestSubmit(submitter);
-    else if (submitter?.name) all("form button").find(twin)?.click();
+    else if (submitter?.name) queryAll("form button").find(twin)?.click();
   } else if (document.body.matches(".sending")) {
     event.preventDefault(); // This is the second click of a double click.
   } else if (!form.matches("[data-downloads]")) {
@@ -151,13 +163,13 @@ addEventListener("keydown", (event) => {
 // A file may be dropped anywhere on a page that asks for one.
 for (const name of ["dragover", "dragleave", "drop"]) {
   addEventListener(name, (event) => {
-    const input = one(".drop input");
+    const input = query(".drop input");
     if (!event.dataTransfer.types.includes("Files") || (!input && event.target.type === "file")) return;
     event.preventDefault();
     document.body.classList.toggle("dragging", name === "dragover");
     const [file] = event.dataTransfer.files;
     if (name !== "drop" || !input || !file) return;
-    const taker = (file.name.endsWith("model.json") && one("#model")) || input;
+    const taker = (file.name.endsWith("model.json") && query("#model")) || input;
     taker.files = event.dataTransfer.files;
     sendFile(taker);
   });
@@ -170,9 +182,11 @@ async function followRun(address) {
   for (;;) {
     const news = await (await fetch(address)).json();
     if (news.ended) return location.reload();
-    if (one("[for=done]").textContent !== news.stage) one("[for=done]").textContent = news.stage;
-    one("#left").textContent = news.left;
-    one("#done").value = news.done;
+    // A screen reader would announce the stage again each time that it was set.
+    const stage = query("[for=done]");
+    if (stage.textContent !== news.stage) stage.textContent = news.stage;
+    query("#left").textContent = news.left;
+    query("#done").value = news.done;
     await pause(200);
   }
 }
@@ -183,5 +197,5 @@ async function waitForPage() {
   location.reload();
 }
 
-if (one("[data-progress]")) followRun(one("[data-progress]").dataset.progress).catch(sayLost);
-if (one("[data-waiting]")) waitForPage().catch(sayLost);
+if (query("[data-progress]")) followRun(query("[data-progress]").dataset.progress).catch(sayLost);
+if (query("[data-waiting]")) waitForPage().catch(sayLost);

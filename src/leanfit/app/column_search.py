@@ -1,8 +1,8 @@
-"""Columns are shown a page at a time, and are found by a word or by a pattern."""
+"""Find a wide table's columns by a word or a pattern, and show them a page at a time."""
 
 import glob
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -15,7 +15,7 @@ _MOST_NAMED = 20  # More columns than this are left out by their pattern, where 
 
 @dataclass(frozen=True)
 class ColumnPage:
-    """This is one page of the columns that a search has found."""
+    """One page of the columns that a search has found."""
 
     search: str
     found: Sequence[str]
@@ -25,7 +25,8 @@ class ColumnPage:
     @classmethod
     def of(cls, columns: Sequence[str], search: str, number: int, size: int) -> Self:
         found = find(columns, search)
-        return cls(search, found, max(1, min(number, math.ceil(len(found) / size))), size)
+        last = math.ceil(len(found) / size)
+        return cls(search, found, max(1, min(number, last)), size)
 
     @property
     def skipped(self) -> int:
@@ -49,25 +50,29 @@ def find(columns: Sequence[str], search: str) -> list[str]:
 
 
 def covered(columns: Sequence[str], entries: Sequence[str]) -> set[str]:
-    """Return the columns that any of these names and patterns stands for."""
+    """Return the columns that match any of these names and patterns."""
     names = Names(columns)
     return {name for entry in entries for name in _matching(names, entry)}
 
 
 def entries_for(columns: Sequence[str], search: str) -> list[str]:
-    """Return a short list of names or patterns that stands for what the search finds."""
+    """Return a short list of names or patterns that covers just what the search finds."""
     found = find(columns, search)
     pattern = search if _is_pattern(search) else f"*{glob.escape(search)}*"
     fits = search and len(found) > _MOST_NAMED and find(columns, pattern) == found
     return [pattern] if fits else found
 
 
-def without(columns: Sequence[str], entries: Sequence[str], spared: Collection[str]) -> list[str]:
-    """Return entries that no longer cover these columns. A pattern that does is spelled out."""
-    names, spared, kept = Names(columns), set(spared), []
+def without(columns: Sequence[str], entries: Sequence[str], spared: set[str]) -> list[str]:
+    """Take the `spared` columns out of the entries. A pattern that covers one is spelled out."""
+    names = Names(columns)
+    kept = []
     for entry in entries:
-        own = _matching(names, entry)
-        kept += [entry] if spared.isdisjoint(own) else [n for n in own if n not in spared]
+        matches = _matching(names, entry)
+        if spared.isdisjoint(matches):
+            kept.append(entry)
+        else:
+            kept += [name for name in matches if name not in spared]
     return list(dict.fromkeys(kept))
 
 
