@@ -29,38 +29,47 @@ from leanfit.settings import Options
 def of_classes(
     names: tuple[str, ...], y: Any, ranked: Sequence[Any] | None, family: str | None
 ) -> tuple[Outcome, Ints]:
-    """Give the outcome, and its code for each of y's sorted classes.
+    """Return a classifier's outcome, and the code in it of each of y's sorted classes.
 
-    `ranked` is the order of the classes, if it is known.
+    `ranked` lists the classes from the lowest, if y's type gives them an order.
     """
     classes, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
     if len(classes) > MOST_CLASSES:
         raise InputError(f"y has {len(classes):,} classes, and the limit is {MOST_CLASSES}.")
-    labels, places = [cell_text(label) for label in classes], np.arange(len(classes))
+    labels = [cell_text(label) for label in classes]
     if len(classes) == 1:
         raise InputError("y has one class, so there is nothing to predict.")
     if len(classes) == 2:
         event = usual_event(labels, counts)
-        places = 1 * (places == event)
+        places = 1 * (np.arange(2) == event)
         values = places[codes, None].astype(float)
         return Outcome(names, BINARY.name, values, labels[event], (labels[1 - event],)), places
 
     ordered = family == ORDINAL.name or (family is None and bool(ranked))
-    if ordered and not ranked and len(known := known_order(labels)) == len(labels):
-        ranked = classes[known].tolist()
-    if ordered and ranked:
-        places = np.argsort([ranked.index(one) for one in classes]).argsort()
-    elif ordered and classes.dtype.kind not in "iuf":
-        raise InputError(
-            "The classes of y are text, and have no order. Give y as an ordered pandas "
-            "Categorical, or as numbers."
-        )
+    places = _places_in_order(classes, labels, ranked) if ordered else np.arange(len(classes))
     task = ORDINAL.name if ordered else MULTICLASS.name
     in_order = tuple(labels[index] for index in places.argsort())
     return Outcome(names, task, places[codes, None].astype(float), classes=in_order), places
 
 
+def _places_in_order(classes: Any, labels: Sequence[str], ranked: Sequence[Any] | None) -> Ints:
+    """Rank the sorted classes by their given order, as words of a scale, or else as numbers."""
+    if not ranked:
+        on_a_scale = known_order(labels)
+        if len(on_a_scale) == len(labels):
+            ranked = classes[on_a_scale].tolist()
+    if ranked:
+        return np.argsort([ranked.index(value) for value in classes]).argsort()
+    if classes.dtype.kind not in "iuf":
+        raise InputError(
+            "The classes of y are text, and have no order. Give y as an ordered pandas "
+            "Categorical, or as numbers."
+        )
+    return np.arange(len(classes))
+
+
 def of_numbers(names: tuple[str, ...], values: Floats, family: str | None) -> Outcome:
+    """Return a regressor's outcome, from (rows, targets) values."""
     if family != COUNT.name:
         return Outcome(names, REGRESSION.name, values)
     if values.shape[1] > 1 or values.min() < 0:
@@ -69,6 +78,7 @@ def of_numbers(names: tuple[str, ...], values: Floats, family: str | None) -> Ou
 
 
 def of_times(status: str, happened: Bools, column: str, times: Floats) -> Outcome:
+    """Return the outcome of a time to event. `status` and `column` name the two arrays."""
     values = happened[:, None].astype(float)
     return Outcome(
         (status,), SURVIVAL.name, values, "1", ("0",), time=times, columns={"time": column}

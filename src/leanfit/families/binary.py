@@ -1,6 +1,7 @@
 """An event that happens or not is predicted by logistic regression."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -42,7 +43,7 @@ class BinaryReader(Reader):
         return options.positive is not None or (not several and bool(targets.holding_classes()))
 
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
-        (name,), levels = targets.names, targets.levels()
+        name, levels = targets.names[0], targets.levels()
         labels, counts = list(levels.labels), levels.counts()
         if len(labels) == 1:
             raise constant(name, quoted(labels[0]))
@@ -52,7 +53,7 @@ class BinaryReader(Reader):
         elif len(labels) == 2:
             event = usual_event(labels, counts)
             if expected_event(labels) is None:
-                findings.append(_guessed(name, labels[event], labels[1 - event]))
+                findings.append(_guessed_event(name, labels[event], labels[1 - event]))
         else:
             raise InputError(
                 f"The target {name} has {len(labels):,} classes, not two. Which is the event?",
@@ -64,30 +65,21 @@ class BinaryReader(Reader):
             )
 
         negatives = tuple(label for label in labels if label != labels[event])
-        own = quoted(labels[event])
-        rest = quoted(negatives[0]) if len(negatives) == 1 else f"other than {own}"
-        for which, rows in (own, counts[event]), (rest, counts.sum() - counts[event]):
-            if rows < MIN_CLASS_ROWS:
-                raise InputError(
-                    f"The target {name} is {which} in only {count(int(rows), 'row')}, and each "
-                    f"class needs at least {MIN_CLASS_ROWS}. Add rows of that class.",
-                    kind="few-rows",
-                    variables=[name],
-                )
+        _check_both_sides(name, labels, counts, event)
         values = (levels.codes == event).astype(float)[:, None]
         outcome = Outcome((name,), BINARY.name, values, labels[event], negatives)
         return _from_population(outcome, options.prevalence), findings
 
     def read_as(self, known: Outcome, targets: Targets, options: RowOptions) -> Outcome:
-        (name,), levels = targets.names, targets.levels()
-        positive, here = str(known.positive), options.positive
-        if here == positive and match_classes([positive], levels.labels) == [None]:
-            here = None  # nothing new is said, and the rows may hold no event
-        if here is None:
+        name, levels = targets.names[0], targets.levels()
+        positive = str(known.positive)
+        # An option that only repeats the model's event says nothing, and these rows may have none.
+        is_absent = match_classes([positive], levels.labels) == [None]
+        if options.positive is None or (options.positive == positive and is_absent):
             hint = "remove the rows of that class, or say which value is the event here"
             is_event = targets.places([positive, *known.negatives], hint, "positive") == 0
         else:
-            is_event = levels.codes == find_class(name, levels.labels, here)
+            is_event = levels.codes == find_class(name, levels.labels, options.positive)
         values = is_event.astype(float)[:, None]
         outcome = Outcome((name,), BINARY.name, values, positive, tuple(known.negatives))
         return _from_population(outcome, options.prevalence)
@@ -104,9 +96,10 @@ class BinaryLikelihood(Likelihood):
     def boosted(self, x: Floats, outcome: Outcome, new: Floats, **tuning: Any) -> Floats:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
-        tuning["early_stopping"] &= (self.scarce_rows(outcome) or 0) >= EVENTS_TO_STOP_EARLY
-        if not self.scarce_rows(outcome):
+        scarce = self.scarce_rows(outcome)
+        if not scarce:  # All rows are of one class, which scikit-learn cannot fit.
             return self.link.linear(np.full((1, len(new)), outcome.values[0, 0]))
+        tuning["early_stopping"] &= scarce >= EVENTS_TO_STOP_EARLY
         model = HistGradientBoostingClassifier(**tuning)
         model.fit(x, outcome.values[:, 0], outcome.weights)
         return model.decision_function(new)[None] + outcome.shift
@@ -125,6 +118,8 @@ class BinaryScoring(Scoring):
 
 
 class BinaryCalibration(Calibration):
+    """Logistic calibration, which is undefined where its maximum likelihood is infinite."""
+
     def intercept(self, outcome: Outcome, predicted: Predicted) -> Linearised:
         if not self.likelihood.scarce_rows(outcome):
             return Linearised.undefined(len(predicted.linear), len(outcome))
@@ -133,7 +128,8 @@ class BinaryCalibration(Calibration):
     def slope_and_intercept(
         self, outcome: Outcome, predicted: Predicted
     ) -> tuple[Linearised, Linearised]:
-        regression, linear = link_regression(outcome, predicted.link), predicted.linear[:, 0]
+        regression = link_regression(outcome, predicted.link)
+        linear = predicted.linear[:, 0]
         if not self.likelihood.scarce_rows(outcome):
             return Linearised.undefined(*linear.shape), Linearised.undefined(*linear.shape)
         events, others = linear[:, regression.y == 1], linear[:, regression.y == 0]
@@ -145,15 +141,36 @@ class BinaryCalibration(Calibration):
 
 
 def each_as_the_event(name: str, levels: Levels, /, **options: None) -> list[Answer]:
-    """Offer each of the commonest classes as the event, if both sides would have enough rows."""
+    """Offer each of the commonest classes as the event, if both sides would have enough rows.
+
+    Each answer also removes the `options`.
+    """
     counts = levels.counts()
     enough = np.minimum(counts, counts.sum() - counts) >= MIN_CLASS_ROWS
     commonest = [place for place in np.argsort(-counts, kind="stable") if enough[place]]
     return [is_the_event(name, levels.labels[at], **options) for at in commonest[:MOST_OFFERED]]
 
 
+def _check_both_sides(name: str, labels: Sequence[str], counts: Ints, event: int) -> None:
+    """Refuse a target that has too few rows with the event, or too few without it."""
+    positive = quoted(labels[event])
+    rest = quoted(labels[1 - event]) if len(labels) == 2 else f"other than {positive}"
+    for side, rows in (positive, counts[event]), (rest, counts.sum() - counts[event]):
+        if rows < MIN_CLASS_ROWS:
+            raise InputError(
+                f"The target {name} is {side} in only {count(int(rows), 'row')}, and each "
+                f"class needs at least {MIN_CLASS_ROWS}. Add rows of that class.",
+                kind="few-rows",
+                variables=[name],
+            )
+
+
 def _from_population(outcome: Outcome, prevalence: float | None) -> Outcome:
-    """A case-control sample differs from its population by the intercept alone."""
+    """Relate a case-control sample to a population that has this prevalence.
+
+    The two differ by the intercept alone (Prentice and Pyke 1979). So the fits stay unweighted and
+    are then shifted, while the scores weigh cases and controls as the population does.
+    """
     if prevalence is None:
         return outcome
     y = outcome.values[:, 0]
@@ -164,13 +181,14 @@ def _from_population(outcome: Outcome, prevalence: float | None) -> Outcome:
             variables=outcome.names,
             about=["prevalence"],
         )
-    cases, controls = prevalence / y.mean(), (1 - prevalence) / (1 - y.mean())
+    cases = prevalence / y.mean()
+    controls = (1 - prevalence) / (1 - y.mean())
     weights = np.where(y == 1, cases, controls)
     shift = math.log(cases / controls)
     return replace(outcome, prevalence=prevalence, score_weights=weights, shift=shift)
 
 
-def _guessed(name: str, event: str, other: str) -> Finding:
+def _guessed_event(name: str, event: str, other: str) -> Finding:
     message = (
         f"The values of {name} do not say which is the event, so the rarer was taken: "
         f"{quoted(event)}."

@@ -25,11 +25,11 @@ from leanfit.metrics.probabilities import AUPRC, AUROC
 from leanfit.settings import Options, RowOptions
 
 MOST_CLASSES = 30  # This is a judgement. A column with more is seldom meant as the outcome.
-FITTING_ROUNDS = 50  # Proportional fitting stops here if it has not settled.
+FITTING_ROUNDS = 50  # This is a judgement. Proportional fitting stops here if it has not settled.
 
 
 class ClassReader(Reader):
-    family: str
+    family: str  # This is the name of the family whose outcome it reads.
 
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
         levels = self._in_order(targets, options)
@@ -38,6 +38,7 @@ class ClassReader(Reader):
         return Outcome(targets.names, self.family, values, classes=tuple(levels.labels)), []
 
     def _in_order(self, targets: Targets, options: Options) -> Levels:
+        """Return the classes in the order in which the outcome numbers them."""
         return targets.levels()
 
     def read_as(self, known: Outcome, targets: Targets, options: RowOptions) -> Outcome:
@@ -47,6 +48,7 @@ class ClassReader(Reader):
 
 
 def _check_classes(name: str, levels: Levels, options: Options) -> None:
+    """Ask about a target whose classes are too few, too many or too rare, or are dates."""
     labels, counts = levels.labels, levels.counts()
     # An answer that makes the target a yes or no must take these away.
     as_two = {option: None for option in ("family", "levels") if getattr(options, option)}
@@ -77,18 +79,20 @@ def _check_classes(name: str, levels: Levels, options: Options) -> None:
             kind="many-classes",
             variables=[name],
         )
-    if rare := [index for index in counts.argsort() if counts[index] < MIN_CLASS_ROWS]:
+    rare = [index for index in counts.argsort() if counts[index] < MIN_CLASS_ROWS]
+    if rare:
         shown = [f"{quoted(labels[i])} ({count(int(counts[i]), 'row')})" for i in rare]
-        left = len(labels) - len(rare)
+        remaining = len(labels) - len(rare)
+        codes = [f"{name}={labels[i]}" for i in rare]
         left_out = Answer(
             f"Leave out the rows of {listing([labels[i] for i in rare])}",
-            {"missing": [f"{name}={labels[i]}" for i in rare], **(as_two if left == 2 else {})},
+            {"missing": codes, **(as_two if remaining == 2 else {})},
         )
         raise InputError(
             f"Each class needs at least {MIN_CLASS_ROWS} rows, and the target {name} has "
             f"{listing(shown)}. If that is a typing mistake, correct it. Or merge such classes "
             "with others, leave them out, or set one class against the rest.",
-            *([left_out] if left > 1 else []),
+            *([left_out] if remaining > 1 else []),
             *events,
             kind="rare-classes",
             variables=[name],
@@ -137,33 +141,37 @@ class ClassCalibration(Calibration, ABC):
     def recalibration(
         self, outcome: Outcome, linear: Floats, with_slope: bool
     ) -> tuple[Floats, Floats]:
-        """One slope serves all classes."""
-        from scipy.optimize import minimize
+        """Fit a shift for each output, and one slope for them all, by maximum likelihood."""
+        from scipy.optimize import minimize  # Only an update waits for this import.
+
+        members = indicators(outcome)
+        centre = linear.mean(axis=1)
+        centred = linear - centre[:, None] if with_slope else np.zeros(linear.shape)
 
         def loss_and_gradient(moves: Floats) -> tuple[float, Floats]:
-            moved = Predicted(
-                (linear + moves[:-1, None] + moves[-1] * centred)[None], self.likelihood.link
-            )
-            gradient = self._gradient(members, moved)
-            tilt = outcome.average(gradient * centred).sum()
-            return LOG_LOSS_OF_CLASSES.scores(outcome, moved)[0], np.append(
-                outcome.average(gradient), tilt
-            )
+            """Take each output's shift at its centre, and then the slope less 1."""
+            moved = linear + moves[:-1, None] + moves[-1] * centred
+            predicted = Predicted(moved[None], self.likelihood.link)
+            gradient = self._gradient(members, predicted)
+            by_slope = outcome.average(gradient * centred).sum()
+            loss = LOG_LOSS_OF_CLASSES.scores(outcome, predicted)[0]
+            return loss, np.append(outcome.average(gradient), by_slope)
 
-        members, centre = indicators(outcome), linear.mean(axis=1)
-        centred = linear - centre[:, None] if with_slope else np.zeros(linear.shape)
         moves = minimize(loss_and_gradient, np.zeros(len(linear) + 1), jac=True, method="BFGS").x
         return np.full(len(linear), 1 + moves[-1]), moves[:-1] - moves[-1] * centre
 
     @abstractmethod
     def _gradient(self, members: Floats, predicted: Predicted) -> Floats:
-        """Give the (outputs, rows) gradient of one model's log loss.
+        """Return the (outputs, rows) gradient of one model's log loss.
 
         `members` is (classes, rows), with a 1 at each row's class.
         """
 
     def shifts(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """Find them by proportional fitting. A class that the rows lack is given half a row."""
+        """Match each class's mean probability to its share, by iterative proportional fitting.
+
+        A class that the rows lack is given half a row.
+        """
         shares = np.maximum(outcome.average(indicators(outcome)), 0.5 / len(outcome))
         wanted = predicted.link.linear(shares / shares.sum())
         shifts = np.zeros(predicted.linear.shape[:2])
@@ -178,13 +186,17 @@ class ClassCalibration(Calibration, ABC):
     def slope_and_intercept(
         self, outcome: Outcome, predicted: Predicted
     ) -> tuple[Linearised, Linearised]:
-        """Average the classes' slopes by their precision. Only a single class has an intercept."""
+        """Average the slopes of each class against the rest, by their precision.
+
+        The intercept is undefined, since the classes' errors of level cancel one another.
+        """
         slopes = [
-            BINARY.calibration.slope_and_intercept(*one)[0]
-            for one in against_the_rest(outcome, predicted)
+            BINARY.calibration.slope_and_intercept(*pair)[0]
+            for pair in against_the_rest(outcome, predicted)
         ]
         return Linearised.mean_of(slopes), Linearised.undefined(len(predicted.linear), len(outcome))
 
     def observed_and_expected(self, outcome: Outcome, predicted: Predicted) -> tuple[float, float]:
-        """Give both for the last class."""
-        return super().observed_and_expected(*list(against_the_rest(outcome, predicted))[-1])
+        """Return the share of the last class, and its mean predicted probability."""
+        *_, last = against_the_rest(outcome, predicted)
+        return super().observed_and_expected(*last)

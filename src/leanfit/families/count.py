@@ -1,4 +1,7 @@
-"""A count, or any amount that is never negative, is predicted by Poisson regression."""
+"""A count, or any amount that is never negative, is predicted by Poisson regression.
+
+It serves as a quasi-likelihood, so only the mean must be right, and the variance may exceed it.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -34,7 +37,7 @@ class CountReader(Reader):
         return self._outcome(targets, targets.numbers())
 
     def _outcome(self, targets: Targets, values: Floats, answers: Iterable[Answer] = ()) -> Outcome:
-        (name,), y = targets.names, values[:, 0]
+        name, y = targets.names[0], values[:, 0]
         if (y < 0).any():
             row = int((y < 0).argmax())
             raise InputError(
@@ -48,7 +51,9 @@ class CountReader(Reader):
 
 
 def _negative_answers(targets: Targets, values: Floats) -> Iterator[Answer]:
-    (name,), codes = targets.names, [f"{one:.15g}" for one in np.unique(values[values < 0])]
+    """Yield what negative values may mean: codes for a blank, or a target that is no count."""
+    name = targets.names[0]
+    codes = [f"{value:.15g}" for value in np.unique(values[values < 0])]
     if len(codes) <= MOST_OFFERED:
         yield means_blank(name, codes)
     if "exposure" not in targets.side:
@@ -60,10 +65,12 @@ class CountLikelihood(Likelihood):
     link = COUNT.link
 
     def errors(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """Weigh them as a negative binomial does, or the largest exposures would drown the rest."""
-        errors, means = super().errors(outcome, predicted), predicted.mean
-        excess = max((errors**2 / means - 1).sum() / means.sum(), 0.0)
-        return errors / (1 + excess * means)
+        """Return a negative binomial's score residuals, or large exposures would drown the rest."""
+        errors = super().errors(outcome, predicted)
+        means = predicted.mean
+        # This is the moment estimate of α, where the variance is μ + αμ².
+        overdispersion = max((errors**2 / means - 1).sum() / means.sum(), 0.0)
+        return errors / (1 + overdispersion * means)
 
     def boosted(self, x: Floats, outcome: Outcome, new: Floats, **tuning: Any) -> Floats:
         from sklearn.ensemble import HistGradientBoostingRegressor
@@ -95,7 +102,7 @@ class CountScoring(Scoring):
     figures = ("agreement", "residuals", "rates")
 
     def default_metric(self, outcome: Outcome) -> Metric:
-        """The RMSE of counts over unequal exposures is that of the few largest."""
+        # The RMSE of counts over unequal exposures is that of the few largest.
         return RMSE if outcome.exposure is None else DEVIANCE
 
 

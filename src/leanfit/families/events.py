@@ -1,4 +1,7 @@
-"""Tell from their words which of two classes a reader would take for the event."""
+"""Tell from their words which of two classes a reader would take for the event.
+
+The lists of words are judgements. Where they do not decide, the check says so or asks.
+"""
 
 import re
 from collections.abc import Sequence
@@ -31,34 +34,37 @@ def usual_event(labels: Sequence[str], counts: Ints) -> int:
 
 
 def expected_event(labels: Sequence[str]) -> int | None:
-    """Give the place of the event among two classes, if their spelling tells it."""
-    for leaning in _stated, _unnegated, _suggested:
-        first, second = (leaning(label, other) for label, other in (labels, labels[::-1]))
-        if first != second:
-            return int(second > first)
+    """Return the index of the event among two classes, or None if their spelling does not tell."""
+    first, second = labels
+    # Each rule scores how much a label looks like the event beside the other. The surest is first.
+    for rule in _by_truth, _by_negation, _by_vocabulary:
+        lead = rule(second, first) - rule(first, second)
+        if lead:
+            return int(lead > 0)
     return None
 
 
 def names_an_event(text: str) -> bool:
-    """Say whether these words are those of an event, as "died" is and "not dead" is not."""
+    """Tell whether these words are those of an event, as "died" is and "not dead" is not."""
     return says(text, _EVENTS) and not means_no_event(text)
 
 
 def means_no_event(status: str) -> bool:
-    """Say whether a status is plainly that of someone whose follow-up ended with no event."""
-    if (stated := _truth(status)) is not None:
+    """Tell whether a status is plainly that of someone whose follow-up ended with no event."""
+    stated = _truth(status)
+    if stated is not None:
         return not stated
     negated = not set(_NEGATIONS).isdisjoint(words(status))
     return says(status, _BASELINES) or says(status, _STILL_FOLLOWED) or negated
 
 
-def _stated(label: str, other: str) -> int:
+def _by_truth(label: str, other: str) -> int:
     """A yes beats a no, a 1 beats a 0, and a + beats a -. Beside a 2, a 1 is only a code."""
-    meanings = [_truth(one) for one in (label, other)]
-    return int(set(meanings) == {False, True} and bool(meanings[0]))
+    return int(_truth(label) is True and _truth(other) is False)
 
 
 def _truth(label: str) -> bool | None:
+    """Read a label as a yes or a no, or return None if it is neither."""
     text = tidy(label)
     if coded := _CODED.fullmatch(text):
         return coded[1] == "1"
@@ -67,16 +73,17 @@ def _truth(label: str) -> bool | None:
     return truth(text)
 
 
-def _unnegated(label: str, other: str) -> int:
+def _by_negation(label: str, other: str) -> int:
     """A word beats its negation, as smoker beats non-smoker, and Checked beats Unchecked."""
-    own, others = "".join(words(label)), "".join(words(other))
-    prefixed = any(others == negation + own for negation in _NEGATIONS)
+    spelled, other_spelled = "".join(words(label)), "".join(words(other))
+    prefixed = any(other_spelled == negation + spelled for negation in _NEGATIONS)
     # But the event is the unhealthy, or the non-survivor.
     sign = -1 if says(label, _BASELINES) else 1
     return sign * int(prefixed or not set(_NEGATIONS).isdisjoint(words(other)))
 
 
-def _suggested(label: str, _: str) -> int:
+def _by_vocabulary(label: str, _: str) -> int:
+    """A word for an event beats any other, and any other beats a word for health."""
     return says(label, _EVENTS) - says(label, _BASELINES)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from leanfit.families.words import Words
+from leanfit.families.words.base import Words
 from leanfit.link import Link
 
 if TYPE_CHECKING:
@@ -13,18 +13,40 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Abilities:
-    """A family declares these of itself. Other code asks for these, and never for its name."""
+    """What a family declares of itself. Other code asks for these, and never for its name.
 
-    numbers: bool = False  # The target is a number. Otherwise a model predicts probabilities.
-    several_targets: bool = False  # One study can have several targets.
-    risk: bool = False  # A model predicts the risk of one event.
-    log_odds: bool = False  # A model's one sum is the log odds of that event.
-    timed: bool = False  # Each row is followed in time, and a risk is that by a horizon.
-    classes: bool = False  # A model predicts a probability for each class, and the likeliest.
-    thresholds: bool = False  # A model's sums differ in their intercepts alone.
-    effects_by_class: bool = False  # Each class has coefficients of its own.
-    needs: tuple[str, ...] = ()  # A model file must have these of its optional fields.
-    allows: tuple[str, ...] = ()  # It may also have these.
+    Attributes
+    ----------
+    numbers
+        The target is a number. Otherwise a model predicts probabilities.
+    several_targets
+        One study can have several targets.
+    risk
+        A model predicts the risk of one event.
+    log_odds
+        A model's one linear predictor is the log odds of that event.
+    timed
+        Each row is followed in time, and a risk is that by a horizon.
+    classes
+        A model predicts a probability for each of three or more classes, and the likeliest class.
+    thresholds
+        A model's linear predictors differ in their intercepts alone, as under proportional odds.
+    effects_by_class
+        Each class has coefficients of its own.
+    needs, allows
+        Of a model file's optional fields, those that it must have and those that it may also have.
+    """
+
+    numbers: bool = False
+    several_targets: bool = False
+    risk: bool = False
+    log_odds: bool = False
+    timed: bool = False
+    classes: bool = False
+    thresholds: bool = False
+    effects_by_class: bool = False
+    needs: tuple[str, ...] = ()
+    allows: tuple[str, ...] = ()
 
     @property
     def probabilities(self) -> bool:

@@ -34,6 +34,7 @@ class MulticlassLikelihood(ClassLikelihood):
         return len(outcome.classes)
 
     def rows_needed(self, outcome: Outcome, parameters: int, explained: float | None) -> int:
+        # Each class but one has coefficients of its own.
         return super().rows_needed(outcome, parameters * (len(outcome.classes) - 1), explained)
 
 

@@ -1,4 +1,7 @@
-"""Three or more classes in an order are predicted by proportional odds."""
+"""Three or more classes in an order are predicted by proportional odds (McCullagh 1980).
+
+Each output is the log odds of being above one class, so a positive coefficient raises the grade.
+"""
 
 import numpy as np
 
@@ -37,39 +40,41 @@ class OrdinalReader(ClassReader):
     options = ("levels",)
 
     def claims(self, targets: Targets, options: Options) -> bool:
-        if options.levels or _order_given(targets, options):
+        if _given_order(targets, options):
             return True
         if len(targets.names) > 1 or options.positive is not None:
             return False
-        ranked = targets.names[0] in targets.cells.ranked
-        return len(targets.levels().labels) > 2 if ranked else _is_common_scale(targets)
+        if targets.names[0] in targets.cells.ranked:
+            return len(targets.levels().labels) > 2
+        return _is_common_scale(targets)
 
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
         outcome, findings = super().read(targets, options)
-        (name,), stated = targets.names, options.levels or _order_given(targets, options)
-        if not (options.family or stated or name in targets.cells.ranked):
+        name = targets.names[0]
+        if not (options.family or _given_order(targets, options) or name in targets.cells.ranked):
             message = f"The classes of {name} are the words of a scale, and are taken in order."
             kinds = Answer(_NO_ORDER.label, {"family": "multiclass"})
             findings.append(Finding("ordered-classes", (name,), message, (kinds,)))
         return outcome, findings
 
     def _in_order(self, targets: Targets, options: Options) -> Levels:
-        (name,), levels = targets.names, targets.levels()
-        given = options.levels or _order_given(targets, options)
+        """Order the classes as the options or the file do, as numbers, or as words of a scale."""
+        name, levels = targets.names[0], targets.levels()
+        given = _given_order(targets, options)
         if not given and levels.numbers is not None and name not in targets.cells.ranked:
             return levels
         if len(levels.labels) <= 2:  # The check of the classes says what is wrong with so few.
             return levels
         option = "levels" if options.levels else "ordered"
         levels = in_order(levels, targets.cells, name, given, directed=True, option=option)
-        apart = levels.labels[levels.scale :]
-        if not apart:
+        off_the_scale = levels.labels[levels.scale :]
+        if not off_the_scale:
             return levels
-        unplaced = listing([quoted(one) for one in apart])
-        if levels.scale and all(map(is_unanswered, apart)):
+        unplaced = listing([quoted(label) for label in off_the_scale])
+        if levels.scale and all(map(is_unanswered, off_the_scale)):
             raise InputError(
                 f"The grades of {name} have no place for {unplaced}.",
-                means_blank(name, apart),
+                means_blank(name, off_the_scale),
                 Answer(_NO_ORDER.label, {**_NO_ORDER.options, "categorical": [name]}),
                 kind="off-the-scale",
                 variables=[name],
@@ -93,8 +98,11 @@ def _is_common_scale(targets: Targets) -> bool:
     return len(known_order(column.labels)) == len(column.labels) >= FEWEST_STEPS
 
 
-def _order_given(targets: Targets, options: Options) -> tuple[str, ...]:
-    """The order of a column's answers serves for the outcome too. Other columns are passed over."""
+def _given_order(targets: Targets, options: Options) -> tuple[str, ...]:
+    """Return the target's classes as the option `levels` lists them, or else as `ordered` does."""
+    if options.levels:
+        return options.levels
+    # The inquiry is dropped, since it would ask about every column of `ordered` but the target.
     orders = given_orders(Names(targets.names), options.ordered, Inquiry())
     return orders.get(targets.names[0], ())
 
@@ -107,10 +115,11 @@ class OrdinalLikelihood(ClassLikelihood):
         return len(outcome.classes) - 1
 
     def residuals(self, outcome: Outcome) -> Floats:
-        """Give those of the class's rank, and not one series for each class."""
+        """Return the residuals of the class's rank, and not one series for each class."""
         return Likelihood.residuals(self, outcome)
 
     def errors(self, outcome: Outcome, predicted: Predicted) -> Floats:
+        """Return the observed rank less the expected one."""
         ranks = np.arange(len(outcome.classes))
         return (ranks @ super().errors(outcome, predicted))[:, None]
 
@@ -122,7 +131,7 @@ class OrdinalScoring(ClassScoring):
 
 class OrdinalCalibration(ClassCalibration):
     def _gradient(self, members: Floats, predicted: Predicted) -> Floats:
-        """Each output moves some chance from one class to the next."""
+        # Each output moves some probability from one class to the next.
         moved = LOGIT.curvature(LOGIT.mean(predicted.linear[0]))
         return -moved * np.diff(members / predicted.mean[0].clip(SMALLEST_PROBABILITY), axis=0)
 

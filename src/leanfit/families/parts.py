@@ -1,4 +1,9 @@
-"""A study needs four parts of a family: to read, to fit, to score and to calibrate."""
+"""A study needs four parts of a family: to read, to fit, to score and to calibrate.
+
+These are their base classes. The defaults suit one row's number or event, so a family overrides
+only what differs. A model's *outputs* are its linear predictors: one for each target, class or
+threshold.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,7 +16,7 @@ from leanfit.data.outcome import Outcome
 from leanfit.data.roles.targets import MIN_CLASS_ROWS, Targets
 from leanfit.errors import InputError
 from leanfit.families import sample_size
-from leanfit.families.words import Saved
+from leanfit.families.words.base import SavedModel
 from leanfit.findings import Finding
 from leanfit.link import Link
 from leanfit.metrics.calibration import Linearised, LinkRegression
@@ -25,22 +30,23 @@ ROWS_TO_UPDATE = 20  # This is a judgement. It leaves 4 rows to test on in each 
 class Reader(ABC):
     """A reader turns the target columns into an outcome, or asks what they mean."""
 
-    options: tuple[str, ...] = ()  # It takes these of the options that only some families take.
+    # Of the options that only some families take, this family takes these. It refuses the others.
+    options: tuple[str, ...] = ()
 
     @abstractmethod
     def claims(self, targets: Targets, options: Options) -> bool:
-        """Say whether these are its targets, if no earlier family has claimed them."""
+        """Tell whether the targets are of this family, given that no earlier one claimed them."""
 
     @abstractmethod
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
-        """Read the outcome to study."""
+        """Read the outcome to study, with findings on whatever had to be assumed."""
 
     @abstractmethod
     def read_as(self, known: Outcome, targets: Targets, options: RowOptions) -> Outcome:
-        """Read the outcome of new rows, coded as a model's was. `known` needs no rows."""
+        """Read the outcome of new rows, coded as the `known` outcome of a saved model is."""
 
-    def known(self, model: Saved) -> Outcome:
-        """Give the outcome that a saved model predicts, with no rows."""
+    def known(self, model: SavedModel) -> Outcome:
+        """Return the outcome that a saved model predicts, with no rows."""
         return Outcome(
             model.targets,
             model.family,
@@ -51,14 +57,14 @@ class Reader(ABC):
         )
 
     def rivals(self, outcome: Outcome) -> list[Outcome]:
-        """Give the same values under other families, to be taken if they predict better."""
+        """Return the same values under other families, to be taken if they predict better."""
         return []
 
 
 class Likelihood(ABC):
     """A likelihood holds what a fit needs, and what the rows can support."""
 
-    loss: str  # This is the solver's name for it.
+    loss: str  # This is a name in the solver's catalogue of losses.
     link: Link
     riley: bool = False  # The papers of Riley et al. on sample size cover this kind of outcome.
 
@@ -67,36 +73,44 @@ class Likelihood(ABC):
         return len(outcome.names)
 
     def strata(self, outcome: Outcome) -> Ints | None:
-        """Give each row's class (0, 1, ...), if every fold should hold them in proportion."""
+        """Return each row's class (0, 1, ...), if every fold should hold them in proportion."""
         return None
 
     def scarce_rows(self, outcome: Outcome) -> int | None:
-        """Count the rows of the rarest class, where they limit what can be learned."""
+        """Count the rows of the rarest class, or return None if there are no classes."""
         strata = self.strata(outcome)
-        classes = max(2, len(outcome.classes))
-        return None if strata is None else int(np.bincount(strata, minlength=classes).min())
+        if strata is None:
+            return None
+        return int(np.bincount(strata, minlength=max(2, len(outcome.classes))).min())
 
     def responses(self, outcome: Outcome) -> Floats:
-        """Give the (rows, columns) that say what happened. The last tells rows apart best."""
+        """Return the (rows, columns) numbers that record what happened to each row.
+
+        The last column has the most distinct values, as a time has beside its status.
+        """
         return outcome.values
 
     def residuals(self, outcome: Outcome) -> Floats:
-        """Give the (series, rows) that an intercept leaves, each of about unit variance."""
+        """Return the (series, rows) residuals of a model with no variables, with a variance of 1.
+
+        There is a series for each target or class.
+        """
         y = outcome.values.T
         exposure = np.ones(len(outcome)) if outcome.exposure is None else outcome.exposure
-        left = y - exposure * (y.sum(axis=1, keepdims=True) / exposure.sum())
-        spread = left.std(axis=1, keepdims=True)
-        return left / np.where(spread > 0, spread, 1)
+        residuals = y - exposure * (y.sum(axis=1, keepdims=True) / exposure.sum())
+        spread = residuals.std(axis=1, keepdims=True)
+        return residuals / np.where(spread > 0, spread, 1)
 
     def errors(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """Give the (models, series, rows) by which the outcome exceeds what was predicted."""
+        """Return the (models, series, rows) amounts by which the outcome exceeds predictions."""
         return outcome.values.T - predicted.mean
 
     def predicted(
         self, outcome: Outcome, linear: Floats, intercept_only: bool = False
     ) -> Predicted:
-        """Make predictions of a fit's (models, outputs, rows) sums, which are overwritten."""
-        if (offset := outcome.offset) is not None:
+        """Apply any offset and floors to (models, outputs, rows) linear predictors, in place."""
+        offset = outcome.offset
+        if offset is not None:
             linear += offset
         for target, floor in enumerate(outcome.floors):
             if floor is not None:
@@ -104,23 +118,30 @@ class Likelihood(ABC):
         return Predicted(linear, self.link, intercept_only)
 
     def for_ranking(self, outcome: Outcome) -> Outcome:
-        """Give a cheaper outcome to fit, if the models are only ranked and compared by loss."""
+        """Return an outcome that is cheaper to fit, for models that need only rank the rows."""
         return outcome
 
     @abstractmethod
     def boosted(self, x: Floats, outcome: Outcome, new: Floats, **tuning: Any) -> Floats:
-        """Predict the (outputs, new rows) sums by scikit-learn's gradient boosting."""
+        """Fit scikit-learn's gradient boosting to `x`, as a non-linear reference.
+
+        Return its (outputs, rows) linear predictors for the `new` rows, on the scale of the
+        family's own models. `tuning` holds keywords of the estimator.
+        """
 
     def boosts_with_weights(self, outcome: Outcome) -> bool:
-        """Say whether `boosted` gives scikit-learn weights, with which it bins slowly."""
+        """Tell whether `boosted` gives scikit-learn weights, with which it bins slowly."""
         return outcome.weights is not None
 
     def baseline(self, outcome: Outcome, linear: Floats) -> tuple[tuple[float, ...], ...]:
-        """Give round times, and the cumulative hazard at each up to a factor, if it is timed."""
+        """Return round times, and the baseline cumulative hazard at each over that at the horizon.
+
+        Only a family that is `timed` has one. `linear` is a model's (rows,) linear predictor.
+        """
         raise NotImplementedError
 
     def log_likelihood_gain(self, loss: float, without: float) -> float:
-        """Give the gain per row over no model, from the scoring's `losses` of both."""
+        """Return the log likelihood gained per row over no model, from `Scoring.losses`."""
         return without - loss
 
     def rows_needed(self, outcome: Outcome, parameters: int, explained: float | None) -> int:
@@ -129,59 +150,80 @@ class Likelihood(ABC):
 
 
 class Scoring:
-    """A scoring names the metrics and figures by which predictions are judged."""
+    """A scoring names the metrics and figures by which predictions are judged.
 
-    metrics: tuple[Metric, ...]  # The first is the usual default.
-    further_metrics: tuple[Metric, ...] = ()  # A validation adds these.
-    also_shown: tuple[Metric, ...] = ()  # The terminal shows these beside the study's own.
-    metrics_of_parts: tuple[Metric, ...] = ()  # It shows these for each target or class.
-    proper_loss: Metric  # This rewards calibration as well as ranking.
-    strength: Metric  # This is 1 for a perfect model, in any units.
-    figures: tuple[str, ...]  # These are names in the report's catalogue.
+    Attributes
+    ----------
+    metrics
+        Those that a study reports and can choose by. The first is the usual default.
+    further_metrics
+        Those that a validation adds.
+    also_shown
+        Those that the terminal shows beside the study's own.
+    metrics_of_parts
+        Those that the terminal shows for each target or class.
+    proper_loss
+        A proper score, which rewards calibration as well as ranking.
+    strength
+        A score that is 1 for a perfect model, whatever the target's units.
+    figures
+        Names in the report's catalogue of figures.
+    """
+
+    metrics: tuple[Metric, ...]
+    further_metrics: tuple[Metric, ...] = ()
+    also_shown: tuple[Metric, ...] = ()
+    metrics_of_parts: tuple[Metric, ...] = ()
+    proper_loss: Metric
+    strength: Metric
+    figures: tuple[str, ...]
 
     def metric(self, name: str) -> Metric:
-        known = (*self.metrics, *self.further_metrics, self.proper_loss)
-        return next(one for one in known if one.name == name)
+        metrics = (*self.metrics, *self.further_metrics, self.proper_loss)
+        return next(metric for metric in metrics if metric.name == name)
 
     def default_metric(self, outcome: Outcome) -> Metric:
         return self.metrics[0]
 
     def shared_metrics(self, outcome: Outcome) -> tuple[Metric, ...]:
-        """Give the metrics of the whole outcome. Several targets have no error in common."""
-        return tuple(m for m in self.metrics if len(outcome.names) == 1 or not m.has_units)
+        """Return the metrics of the whole outcome. Several targets have no units in common."""
+        if len(outcome.names) == 1:
+            return self.metrics
+        return tuple(metric for metric in self.metrics if not metric.has_units)
 
     def losses(self, outcome: Outcome, predicted: Predicted, study: Outcome) -> Floats:
-        """Give each model's loss on some rows of a `study`. It is never negative."""
+        """Return each model's loss, which is never negative, on some of the rows of `study`."""
         return self.proper_loss.scores(outcome, predicted)
 
     def across_folds(self, predicted: Predicted, test_fold: Ints) -> Predicted:
-        """Make held-out predictions fit to be ranked together, however far they were shrunk."""
+        """Prepare the predictions of (repeats, rows) test folds to be ranked as one sample."""
         return predicted
 
     def per_class(
         self, outcome: Outcome, predicted: Predicted
     ) -> Sequence[tuple[Outcome, Predicted]]:
-        """Give each class as an event of its own, where there are more than two."""
+        """Return each class as a binary outcome of its own, where there are more than two."""
         return ()
 
     def at_horizon(self, outcome: Outcome, risks: Floats | None = None) -> Outcome:
-        """Say whether each row had the event whose risk is predicted, and with what weight.
+        """Return the binary outcome whose risk is predicted, with any weights for censoring.
 
         Given (repeats, rows) `risks`, the weights allow for dropout that depends on them.
         """
         return outcome
 
     def observed_risks(self, outcome: Outcome, bands: Ints, groups: Floats) -> Floats:
-        """Give the share of each group that had that event.
+        """Return the share of each group that had that event.
 
-        `bands` is (repeats, rows), and `groups` is (groups, bands), with a 1 for each band of one.
+        Each row is in one band of predicted risk in each repeat, and a group is a set of bands.
+        `bands` is (repeats, rows), and `groups` is (groups, bands), with a 1 for each of its bands.
         """
-        weights, count = row_weights(outcome), groups.shape[1]
-        events, whole = (
-            groups @ np.bincount(bands.ravel(), np.tile(one, len(bands)), count)
-            for one in (weights * outcome.values[:, 0], weights)
-        )
-        return events / whole.clip(1e-300)
+
+        def by_group(by_row: Floats) -> Floats:
+            return groups @ np.bincount(bands.ravel(), np.tile(by_row, len(bands)), groups.shape[1])
+
+        weights = row_weights(outcome)
+        return by_group(weights * outcome.values[:, 0]) / by_group(weights).clip(1e-300)
 
 
 class Calibration:
@@ -193,19 +235,20 @@ class Calibration:
     def slope_and_intercept(
         self, outcome: Outcome, predicted: Predicted
     ) -> tuple[Linearised, Linearised]:
-        """Fit both, for one target."""
-        regression, linear = link_regression(outcome, predicted.link), predicted.linear[:, 0]
+        """Fit the calibration slope and the calibration intercept, for one target."""
+        regression = link_regression(outcome, predicted.link)
+        linear = predicted.linear[:, 0]
         return regression.slope(linear), regression.intercept(linear)
 
     def observed_and_expected(self, outcome: Outcome, predicted: Predicted) -> tuple[float, float]:
-        """Give the mean outcome and the mean prediction, of the first target."""
+        """Return the mean outcome and the mean prediction, of the first target."""
         expected = outcome.average(predicted.mean[:, 0]).mean()
         return float(outcome.average(outcome.values[:, 0])), float(expected)
 
     def shifts(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """Give the (models, outputs) that make predictions right on average, or else NaN."""
+        """Return the (models, outputs) shifts that make predictions right on average, or NaN."""
         targets = [(outcome.target(i), predicted.target(i)) for i in range(len(outcome.names))]
-        return np.array([self.intercept(*one).estimate for one in targets]).T
+        return np.array([self.intercept(*target).estimate for target in targets]).T
 
     def intercept(self, outcome: Outcome, predicted: Predicted) -> Linearised:
         """Fit the intercept alone, for one target."""
@@ -214,15 +257,20 @@ class Calibration:
     def recalibration(
         self, outcome: Outcome, linear: Floats, with_slope: bool
     ) -> tuple[Floats, Floats]:
-        """Fit a slope and a shift to each of one target's (outputs, rows) sums, or give NaN."""
-        slope, sums = np.ones(1), linear[None]
+        """Refit one target's (outputs, rows) linear predictors as slope × linear + shift.
+
+        Return the (outputs,) slopes and shifts, which are NaN where the rows do not define them.
+        """
+        linear = linear[None]
+        slope = np.ones(1)
         if with_slope:
-            predicted = self.likelihood.predicted(outcome, sums.copy())
+            predicted = self.likelihood.predicted(outcome, linear.copy())
             slope = self.slope_and_intercept(outcome, predicted)[0].estimate
-        return slope, np.array([self._shift(outcome, sums * np.nan_to_num(slope, nan=1.0))])
+        shift = self._shift(outcome, linear * np.nan_to_num(slope, nan=1.0))
+        return slope, np.array([shift])
 
     def _shift(self, outcome: Outcome, linear: Floats) -> float:
-        """Find what makes the (1, 1, rows) sums of one target right on average."""
+        """Find the shift that makes one target's (1, 1, rows) predictors right on average."""
         return self.shifts(outcome, self.likelihood.predicted(outcome, linear)).item()
 
     def check_update(self, outcome: Outcome) -> None:
@@ -253,5 +301,6 @@ class Parts(NamedTuple):
 
 
 def link_regression(outcome: Outcome, link: Link) -> LinkRegression:
+    """Return the regression that calibrates the first target, weighted as scores are."""
     offset = 0.0 if outcome.offset is None else outcome.offset
     return LinkRegression(outcome.values[:, 0], row_weights(outcome), offset, link)

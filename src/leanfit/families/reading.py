@@ -12,12 +12,14 @@ from leanfit.findings import Answer, Finding
 from leanfit.settings import Options, RowOptions
 
 # This is a judgement. Weights are uneven if Kish's effective number is under this share of rows.
-UNEVEN = 0.2
+LEAST_EFFECTIVE_SHARE = 0.2
 
 
 def read_outcome(targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
+    """Read the outcome under the family that was given, or else the first that claims it."""
     if options.family is None:
-        family = next(one for one in FAMILIES.values() if one.reader.claims(targets, options))
+        families = FAMILIES.values()
+        family = next(family for family in families if family.reader.claims(targets, options))
     else:
         family = FAMILIES[options.family]
     _check_options(family, options, f"a {family.name} outcome")
@@ -38,15 +40,20 @@ def read_outcome(targets: Targets, options: Options) -> tuple[Outcome, list[Find
 def read_known_outcome(
     family: Family, known: Outcome, targets: Targets, options: RowOptions
 ) -> Outcome:
+    """Read the outcome of new rows for a saved model, whose own outcome is `known`."""
     _check_options(family, options, f"this model, whose target {family.words.kind}")
     return _weighted(family.reader.read_as(known, targets, options), targets)
 
 
 def _check_options(family: Family, options: RowOptions, subject: str) -> None:
+    """Ask about each option that belongs to another family, and about two kinds of sampling."""
+    families_by_option: dict[str, list[str]] = {}
+    for other in FAMILIES.values():
+        for name in other.reader.options:
+            families_by_option.setdefault(name, []).append(other.name)
     questions = []
-    for name in dict.fromkeys(name for one in FAMILIES.values() for name in one.reader.options):
-        if getattr(options, name, None) not in (None, ()) and name not in family.reader.options:
-            takers = [one.name for one in FAMILIES.values() if name in one.reader.options]
+    for name, takers in families_by_option.items():
+        if getattr(options, name, None) not in (None, ()) and family.name not in takers:
             message = (
                 f'"{options.declared()[name].label}" is for {listing(takers)} outcomes, and has '
                 f"no meaning for {subject}."
@@ -71,12 +78,15 @@ def _weighted(outcome: Outcome, targets: Targets) -> Outcome:
 
 
 def _uneven_weights(outcome: Outcome) -> list[Finding]:
-    if (weights := outcome.weights) is None:
+    weights = outcome.weights
+    if weights is None:
         return []
-    name, effective = outcome.columns["weights"], weights.sum() ** 2 / (weights @ weights)
+    effective = weights.sum() ** 2 / (weights @ weights)
+    if effective >= LEAST_EFFECTIVE_SHARE * len(outcome):
+        return []
+    name = outcome.columns["weights"]
     message = (
         f"The weights in {name} are so uneven that the {len(outcome):,} rows tell about as much as "
         f"{effective:,.0f} equal ones. Check that these are sampling weights, and trim the largest."
     )
-    uneven = effective < UNEVEN * len(outcome)
-    return [Finding("uneven-weights", (name,), message)] if uneven else []
+    return [Finding("uneven-weights", (name,), message)]

@@ -1,7 +1,9 @@
 """Count the rows that so many candidate parameters need, by the criteria of Riley et al.
 
 See Statistics in Medicine 38 (2019), page 1262 for numbers, and 1276 for events and times.
-`explained` is the R² of Cox and Snell that is expected.
+Throughout, `explained` is the R² of Cox and Snell that the model is expected to reach, or None if
+nothing is known of it. The criteria for the precision of a mean, or of a risk by a time, are left
+out.
 """
 
 import math
@@ -20,18 +22,25 @@ ROWS_FOR_THE_SPREAD = 234  # So many give the residual standard deviation within
 
 
 def for_classes(shares: Floats, parameters: int, explained: float | None) -> int:
-    most = 1 - math.exp(2 * shares @ np.log(shares))
+    """Count the rows that meet all three criteria for a binary outcome, given each class's share.
+
+    For more classes, the same formulas are only a rough rule.
+    """
+    highest_r2 = 1 - math.exp(2 * shares @ np.log(shares))
     for_the_risk = (1.96 / MARGIN) ** 2 * (shares * (1 - shares)).max()
-    return math.ceil(max(_against_overfitting(most, parameters, explained), for_the_risk))
+    return math.ceil(max(_against_overfitting(highest_r2, parameters, explained), for_the_risk))
 
 
 def for_times(events_per_row: float, parameters: int, explained: float | None) -> int:
-    most = 1 - math.exp(2 * events_per_row * (math.log(events_per_row) - 1))
-    return math.ceil(_against_overfitting(most, parameters, explained))
+    """Count the rows that meet the criteria of shrinkage and optimism for a time to event."""
+    null_log_likelihood = events_per_row * (math.log(events_per_row) - 1)  # This is per row.
+    highest_r2 = 1 - math.exp(2 * null_log_likelihood)
+    return math.ceil(_against_overfitting(highest_r2, parameters, explained))
 
 
 def for_numbers(parameters: int, explained: float | None) -> int:
-    explained = _expected(1.0, explained)
+    """Count the rows that meet the criteria of shrinkage, optimism and residual spread."""
+    explained = _expected_r2(1.0, explained)
 
     def copas_shrinkage(rows: int) -> float:
         unexplained = (1 - explained) * (rows - parameters - 1) / (rows - 1)
@@ -42,11 +51,18 @@ def for_numbers(parameters: int, explained: float | None) -> int:
     return math.ceil(max(for_the_slope, for_the_optimism, ROWS_FOR_THE_SPREAD + parameters))
 
 
-def _expected(most: float, explained: float | None) -> float:
-    return USUAL_SHARE * most if explained is None else min(max(explained, 1e-4), 0.999 * most)
+def _expected_r2(highest_r2: float, explained: float | None) -> float:
+    if explained is None:
+        return USUAL_SHARE * highest_r2
+    return min(max(explained, 1e-4), 0.999 * highest_r2)  # At either end, no formula is finite.
 
 
-def _against_overfitting(most: float, parameters: int, explained: float | None) -> float:
-    explained = _expected(most, explained)
-    shrinkage = max(SHRINKAGE, explained / (explained + OPTIMISM * most))
+def _against_overfitting(highest_r2: float, parameters: int, explained: float | None) -> float:
+    """Solve van Houwelingen's heuristic shrinkage for the rows.
+
+    The limit on the optimism of Nagelkerke's R² is itself a least shrinkage, so the stricter of the
+    two serves both criteria.
+    """
+    explained = _expected_r2(highest_r2, explained)
+    shrinkage = max(SHRINKAGE, explained / (explained + OPTIMISM * highest_r2))
     return parameters / ((shrinkage - 1) * math.log(max(1 - explained / shrinkage, 1e-3)))

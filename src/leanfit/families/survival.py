@@ -14,7 +14,7 @@ from leanfit.families import horizons, sample_size
 from leanfit.families.catalogue import COUNT, SURVIVAL
 from leanfit.families.parts import Calibration, Likelihood, Parts, Reader, Scoring, link_regression
 from leanfit.families.statuses import Statuses, find_statuses, known_statuses
-from leanfit.families.words import Saved
+from leanfit.families.words.base import SavedModel
 from leanfit.findings import Answer, Finding
 from leanfit.metrics.calibration import Linearised
 from leanfit.metrics.censoring import at_horizon, incidence_by_group, pseudo_values, risk_sets
@@ -35,13 +35,15 @@ class SurvivalReader(Reader):
         return bool(options.time)
 
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
-        if (times := targets.beside("time")) is None:
+        times = targets.beside("time")
+        if times is None:
             raise InputError(
                 "A time to an event needs the column that says how long each row was followed.",
                 kind="no-time",
                 about=["time"],
             )
-        (name,), column, levels = targets.names, targets.side["time"], targets.levels()
+        name, levels = targets.names[0], targets.levels()
+        column = targets.side["time"]
         if times.min() == times.max():
             raise InputError(
                 f"{column} is {times[0]:g} in every row, so no event comes before another.",
@@ -56,7 +58,6 @@ class SurvivalReader(Reader):
 
     def with_horizon(self, outcome: Outcome, column: str, asked: float | None) -> Outcome:
         """Choose the horizon, or refuse rows that have too few events."""
-        times = np.asarray(outcome.time)
         if outcome.events < MIN_CLASS_ROWS:
             raise InputError(
                 f"The rows hold {count(outcome.events, 'event')} ({outcome.names[0]} = "
@@ -66,11 +67,10 @@ class SurvivalReader(Reader):
                 variables=outcome.names,
                 about=["positive"],
             )
-        return replace(
-            outcome, horizon=horizons.choose(column, times, _event_times(outcome), asked)
-        )
+        horizon = horizons.choose(column, np.asarray(outcome.time), _event_times(outcome), asked)
+        return replace(outcome, horizon=horizon)
 
-    def known(self, model: Saved) -> Outcome:
+    def known(self, model: SavedModel) -> Outcome:
         return replace(
             super().known(model),
             negatives=model.follow_up.censored,
@@ -79,11 +79,9 @@ class SurvivalReader(Reader):
         )
 
     def read_as(self, known: Outcome, targets: Targets, options: RowOptions) -> Outcome:
-        usual = Statuses(str(known.positive), tuple(known.negatives), tuple(known.competing))
-        given = (options.positive, options.censored)
-        outcome = self._coded(
-            targets, known_statuses(targets.names[0], targets.levels(), usual, *given)
-        )
+        name, levels = targets.names[0], targets.levels()
+        statuses = known_statuses(name, levels, known, options.positive, options.censored)
+        outcome = self._coded(targets, statuses)
         horizon = horizons.supported(np.asarray(outcome.time), float(known.horizon or 0))
         if not horizon:
             raise InputError(
@@ -115,10 +113,12 @@ class SurvivalLikelihood(Likelihood):
     riley = True
 
     def strata(self, outcome: Outcome) -> Ints | None:
+        """Stratify by the event, unless almost every row had it."""
         events = (outcome.values[:, 0] == EVENT).astype(np.int64)
         return events if len(events) - events.sum() >= MIN_CLASS_ROWS else None
 
     def scarce_rows(self, outcome: Outcome) -> int:
+        """Count the events, since they set the information however few rows were censored."""
         return outcome.by_person.events
 
     def responses(self, outcome: Outcome) -> Floats:
@@ -128,30 +128,37 @@ class SurvivalLikelihood(Likelihood):
         return super().residuals(_as_counts(outcome))
 
     def errors(self, outcome: Outcome, predicted: Predicted) -> Floats:
-        """Give the martingale residuals."""
-        sets, risks = risk_sets(outcome), relative_risks(predicted.linear)
+        """Return the martingale residuals."""
+        sets = risk_sets(outcome)
+        risks = relative_risks(predicted.linear)
         return sets.event - risks * sets.accrued(sets.counts / sets.totals(risks))
 
     def boosted(self, x: Floats, outcome: Outcome, new: Floats, **tuning: Any) -> Floats:
+        """Boost a Poisson model of the events, since scikit-learn has no Cox loss."""
         linear = COUNT.likelihood.boosted(x, _as_counts(outcome), np.vstack([x, new]), **tuning)
-        own, others = np.hsplit(linear, [len(x)])
+        of_training, of_new = np.hsplit(linear, [len(x)])
         # These predictions have seen their own outcomes, so they must not bin the rows.
-        return others + np.nan_to_num(_level(outcome, own, risks=None).estimate.item())
+        level = _intercept_at_horizon(outcome, of_training, risks=None)
+        return of_new + np.nan_to_num(level.estimate.item())
 
     def boosts_with_weights(self, outcome: Outcome) -> bool:
         return True
 
     def baseline(self, outcome: Outcome, linear: Floats) -> tuple[tuple[float, ...], ...]:
-        sets, horizon = risk_sets(outcome), float(outcome.horizon or 0)
+        # This is Breslow's estimate, with Efron's correction for tied events.
+        sets = risk_sets(outcome)
         hazard = sets.by_time(sets.counts / sets.totals(relative_risks(linear))).cumsum()
+        horizon = float(outcome.horizon or 0)
         times = horizons.stored_times(np.asarray(outcome.time), _event_times(outcome), horizon)
-        by_then = np.append(0, hazard)[sets.times.searchsorted(times, "right")]
-        return tuple(times), tuple((by_then / (by_then[times.index(horizon)] or 1)).tolist())
+        cumulative = np.append(0, hazard)[sets.times.searchsorted(times, "right")]
+        relative = cumulative / (cumulative[times.index(horizon)] or 1)
+        return tuple(times), tuple(relative.tolist())
 
     def for_ranking(self, outcome: Outcome) -> Outcome:
         return replace(outcome, horizon=None)  # Then no model needs its baseline.
 
     def rows_needed(self, outcome: Outcome, parameters: int, explained: float | None) -> int:
+        # The criteria count people, who may have several rows each.
         people = outcome.by_person
         needed = sample_size.for_times(people.events / len(people), parameters, explained)
         return round(needed * len(outcome) / len(people))
@@ -171,7 +178,10 @@ class SurvivalScoring(Scoring):
     )
 
     def across_folds(self, predicted: Predicted, test_fold: Ints) -> Predicted:
-        """Each fold has a baseline of its own, which would drown the effects of a flat model."""
+        """Rank each row against the mean of its fold.
+
+        Each fold has a baseline of its own, which would drown the effects of a much shrunk model.
+        """
         levels = np.zeros(predicted.linear.shape)
         for level, linear, fold in zip(levels, predicted.linear[:, 0], test_fold, strict=True):
             rows = np.bincount(fold)
@@ -187,44 +197,57 @@ class SurvivalScoring(Scoring):
 
 
 class SurvivalCalibration(Calibration):
+    """The slope is that of a Cox model over all follow-up, and the intercept is by the horizon."""
+
     def slope_and_intercept(
         self, outcome: Outcome, predicted: Predicted
     ) -> tuple[Linearised, Linearised]:
         return hazard_slope(outcome, predicted.linear[:, 0]), self.intercept(outcome, predicted)
 
     def intercept(self, outcome: Outcome, predicted: Predicted) -> Linearised:
-        return _level(outcome, predicted.linear[:, 0], predicted.ranking[:, 0])
+        return _intercept_at_horizon(outcome, predicted.linear[:, 0], predicted.ranking[:, 0])
 
     def observed_and_expected(self, outcome: Outcome, predicted: Predicted) -> tuple[float, float]:
-        """Give both by the horizon. The observed risk is the mean of those of the bins of risk."""
-        if not len(rows := outcome.reaching):
+        """Return both as risks by the horizon. The observed one is a mean over bins of risk."""
+        rows = outcome.reaching
+        if not len(rows):
             return np.nan, np.nan
         outcome, predicted = outcome.take(rows), predicted.take(rows)
         happened = pseudo_values(outcome, predicted.ranking[:, 0])
         return super().observed_and_expected(replace(outcome, values=happened[:, None]), predicted)
 
     def check_update(self, outcome: Outcome) -> None:
+        """Also refuse rows that were not followed long enough for the model's horizon."""
         super().check_update(outcome)
         times = np.asarray(outcome.time)
         horizons.choose(outcome.columns["time"], times, _event_times(outcome), outcome.horizon)
 
 
 def _without_time(options: Options) -> dict[str, None]:
+    """Return the options of an answer that removes all that makes the outcome timed."""
     timed = ("time", "start", "predict_at", "horizon", "censored", "family")
     return {name: None for name in timed if getattr(options, name)}
 
 
-def _level(outcome: Outcome, linear: Floats, risks: Floats | None) -> Linearised:
-    """Find the shift that makes each model's risks by the horizon right on average."""
-    if outcome.short is not None:
-        found, rows = Linearised.undefined(*linear.shape), outcome.reaching
-        if len(rows):
-            own = None if risks is None else risks[:, rows]
-            part = _level(replace(outcome.take(rows), short=None), linear[:, rows], own)
-            found.estimate[:], found.information[:] = part.estimate, part.information
-            found.influence[:] = 0
-            found.influence[:, rows] = part.influence * len(outcome) / len(rows)
-        return found
+def _intercept_at_horizon(outcome: Outcome, linear: Floats, risks: Floats | None) -> Linearised:
+    """Find the shift that makes each model's risks by the horizon right on average.
+
+    Rows of a period that does not reach the horizon are left out, and have no influence.
+    """
+    if outcome.short is None:
+        return _intercept_of_all_rows(outcome, linear, risks)
+    rows = outcome.reaching
+    if not len(rows):
+        return Linearised.undefined(*linear.shape)
+    their_risks = None if risks is None else risks[:, rows]
+    fit = _intercept_of_all_rows(outcome.take(rows), linear[:, rows], their_risks)
+    influence = np.zeros(linear.shape)
+    influence[:, rows] = fit.influence * len(outcome) / len(rows)
+    return replace(fit, influence=influence)
+
+
+def _intercept_of_all_rows(outcome: Outcome, linear: Floats, risks: Floats | None) -> Linearised:
+    """Match the mean predicted risk to the mean pseudo-value, which is the observed risk."""
     happened = pseudo_values(outcome, risks)
     if not 0 < outcome.average(happened) < 1 - 1e-9:
         return Linearised.undefined(*linear.shape)

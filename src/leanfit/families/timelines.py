@@ -9,7 +9,7 @@ from leanfit.data.outcome import Outcome
 from leanfit.data.roles.targets import Targets
 from leanfit.data.timeline.lay_out import LaidOut, lay_out
 from leanfit.data.timeline.reading import FollowUpTable
-from leanfit.families.statuses import Statuses, find_statuses, known_statuses
+from leanfit.families.statuses import find_statuses, known_statuses
 from leanfit.settings import RowOptions
 
 
@@ -25,17 +25,16 @@ def laid_out(
         return None
 
     def ended() -> Bools:
+        """Mark the rows whose status is the event, or competes with it."""
         name, levels = targets.names[0], targets.levels()
-        given = options.positive, options.censored
         if known is None:
             # The times can speak for or against a status only once they are laid out.
             no_times = np.zeros(len(levels.codes))
-            statuses = find_statuses(name, levels, no_times, *given)[0]
+            statuses, _ = find_statuses(name, levels, no_times, options.positive, options.censored)
         else:
-            usual = Statuses(str(known.positive), known.negatives, known.competing)
-            statuses = known_statuses(name, levels, usual, *given)
+            statuses = known_statuses(name, levels, known, options.positive, options.censored)
         # The last place is that of a blank.
-        is_event = np.array([*(one not in statuses.censored for one in levels.labels), False])
+        is_event = np.array([*(label not in statuses.censored for label in levels.labels), False])
         return is_event[levels.codes]
 
     return lay_out(FollowUpTable(targets, options, ended), declared, predictors)
