@@ -36,9 +36,8 @@ from leanfit.data.values.unanswered import unanswered_codes
 from leanfit.data.values.written import how_written
 from leanfit.errors import InputError, Inquiry
 from leanfit.families.catalogue import family_of
-from leanfit.families.dropped import ask_about_dropped
-from leanfit.families.reading import read_outcome
-from leanfit.families.timelines import laid_out
+from leanfit.families.reading.dropped import ask_about_dropped
+from leanfit.families.reading.outcome import laid_out, read_outcome
 from leanfit.settings import Options
 from leanfit.study.diagnostics.strays import refuse_strays
 from leanfit.study.scoring.subgroups import subgroups

@@ -20,7 +20,7 @@ from leanfit.families.catalogue import (
     family_of,
 )
 from leanfit.families.classes import MOST_CLASSES
-from leanfit.families.events import usual_event
+from leanfit.families.reading.events import usual_event
 from leanfit.families.regression import RegressionReader
 from leanfit.families.survival import SurvivalReader
 from leanfit.settings import Options

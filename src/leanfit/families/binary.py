@@ -23,8 +23,8 @@ from leanfit.data.wording import count, quoted
 from leanfit.errors import InputError
 from leanfit.families import sample_size
 from leanfit.families.catalogue import BINARY
-from leanfit.families.events import expected_event, usual_event
 from leanfit.families.parts import Calibration, Likelihood, Parts, Reader, Scoring, link_regression
+from leanfit.families.reading.events import expected_event, usual_event
 from leanfit.findings import Answer, Finding
 from leanfit.metrics.calibration import Linearised
 from leanfit.metrics.predicted import Predicted

@@ -28,7 +28,8 @@ class RegressionReader(Reader):
         return True
 
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
-        if len(targets.names) > 1 and (classes := targets.holding_classes()):
+        classes = targets.holding_classes() if len(targets.names) > 1 else []
+        if classes:
             raise InputError(
                 f"Several targets must all be measurements, and {classes[0]} holds "
                 "classes. Study it on its own.",
@@ -37,11 +38,12 @@ class RegressionReader(Reader):
                 about=["target"],
             )
         outcome = Outcome(targets.names, REGRESSION.name, targets.measurements())
-        follows = RECIPES[options.protocol].follows_the_values
-        return self.with_floors(outcome) if follows else outcome, few_values_findings(outcome)
+        if RECIPES[options.protocol].follows_the_values:
+            outcome = self.with_floors(outcome)
+        return outcome, few_values_findings(outcome)
 
     def with_floors(self, outcome: Outcome) -> Outcome:
-        """What is never negative is never predicted so."""
+        """Put a floor of 0 under the predictions of each target that is never negative."""
         floors = tuple(0.0 if least >= 0 else None for least in outcome.values.min(axis=0))
         return replace(outcome, floors=floors)
 
@@ -49,13 +51,12 @@ class RegressionReader(Reader):
         return Outcome(targets.names, REGRESSION.name, targets.numbers())
 
     def rivals(self, outcome: Outcome) -> list[Outcome]:
+        """Offer the log link for one target that is never negative and has a long upper tail."""
         if outcome.floors != (0.0,):
             return []
         y = outcome.values[:, 0]
-        standard = (y - y.mean()) / y.std()
-        return (
-            [replace(outcome, task=COUNT.name, floors=())] if (standard**3).mean() >= SKEWED else []
-        )
+        skewness = (((y - y.mean()) / y.std()) ** 3).mean()
+        return [replace(outcome, task=COUNT.name, floors=())] if skewness >= SKEWED else []
 
 
 class RegressionLikelihood(Likelihood):
@@ -85,16 +86,18 @@ class RegressionScoring(Scoring):
     figures = ("agreement", "residuals")
 
     def losses(self, outcome: Outcome, predicted: Predicted, study: Outcome) -> Floats:
+        """Return the mean squared error over the whole study's variance, averaged over targets."""
         errors = outcome.average(squared_errors(outcome, predicted))
         return (errors / np.nan_to_num(variance_of(study), nan=1)).mean(axis=1)
 
 
 class RegressionCalibration(Calibration):
     def _shift(self, outcome: Outcome, linear: Floats) -> float:
-        """Predictions that are stopped at a floor do not move with it."""
-        from scipy.optimize import brentq
+        """Search for the shift, since predictions that a floor has raised do not move with it."""
+        from scipy.optimize import brentq  # Only an update waits for this import.
 
-        (floor,), sums = outcome.floors or (None,), linear.ravel()
+        floor = outcome.floors[0] if outcome.floors else None
+        sums = linear.ravel()
         observed = float(outcome.average(outcome.values[:, 0]))
         if floor is None or observed <= floor:
             return observed - float(outcome.average(sums))
@@ -108,7 +111,7 @@ class RegressionCalibration(Calibration):
 
 
 def gain_at_unknown_variance(loss: float, without: float) -> float:
-    """Give the gain in log likelihood per row, where each model's loss estimates its variance."""
+    """Return the gain in log likelihood per row, where each model's loss estimates its variance."""
     return math.log(max(without, 1e-300) / max(loss, 1e-300)) / 2
 
 

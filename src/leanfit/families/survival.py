@@ -13,7 +13,7 @@ from leanfit.errors import InputError
 from leanfit.families import horizons, sample_size
 from leanfit.families.catalogue import COUNT, SURVIVAL
 from leanfit.families.parts import Calibration, Likelihood, Parts, Reader, Scoring, link_regression
-from leanfit.families.statuses import Statuses, find_statuses, known_statuses
+from leanfit.families.reading.statuses import Statuses, find_statuses, known_statuses
 from leanfit.families.words.base import SavedModel
 from leanfit.findings import Answer, Finding
 from leanfit.metrics.calibration import Linearised

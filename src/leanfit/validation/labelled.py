@@ -21,10 +21,9 @@ from leanfit.data.values.conform import conform
 from leanfit.data.values.unanswered import unanswered_codes
 from leanfit.data.wording import listing
 from leanfit.errors import InputError, Inquiry
-from leanfit.families.dropped import ask_about_dropped
 from leanfit.families.family import Family
-from leanfit.families.reading import read_known_outcome
-from leanfit.families.timelines import laid_out
+from leanfit.families.reading.dropped import ask_about_dropped
+from leanfit.families.reading.outcome import laid_out, read_known_outcome
 from leanfit.findings import Answer, Finding
 from leanfit.settings import RowOptions, ValidationOptions
 from leanfit.study.diagnostics.far_values import far_findings

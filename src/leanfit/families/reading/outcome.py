@@ -1,18 +1,55 @@
-"""Read an outcome of the right family from the target columns and the options."""
+"""Read an outcome of the right family from the target columns and the options.
 
+A table of follow-up is first laid out, since that needs to know which statuses are events.
+"""
+
+from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
+from leanfit.arrays import Bools
 from leanfit.data.outcome import Outcome
 from leanfit.data.roles.targets import Targets
+from leanfit.data.timeline.lay_out import LaidOut, lay_out
+from leanfit.data.timeline.reading import FollowUpTable
 from leanfit.data.wording import listing
 from leanfit.errors import InputError
 from leanfit.families.catalogue import FAMILIES
 from leanfit.families.family import Family
+from leanfit.families.reading.statuses import find_statuses, known_statuses
 from leanfit.findings import Answer, Finding
 from leanfit.settings import Options, RowOptions
 
 # This is a judgement. Weights are uneven if Kish's effective number is under this share of rows.
 LEAST_EFFECTIVE_SHARE = 0.2
+
+
+def laid_out(
+    targets: Targets,
+    options: RowOptions,
+    declared: Collection[str] = (),
+    known: Outcome | None = None,
+    predictors: Collection[str] = (),
+) -> LaidOut | None:
+    """Lay out the whole table, if it has a time. New rows for a model bring its `known` outcome."""
+    if not options.time or len(targets.names) > 1:
+        return None
+
+    def ended() -> Bools:
+        """Mark the rows whose status is the event, or competes with it."""
+        name, levels = targets.names[0], targets.levels()
+        if known is None:
+            # The times can speak for or against a status only once they are laid out.
+            no_times = np.zeros(len(levels.codes))
+            statuses, _ = find_statuses(name, levels, no_times, options.positive, options.censored)
+        else:
+            statuses = known_statuses(name, levels, known, options.positive, options.censored)
+        # The last place is that of a blank.
+        is_event = np.array([*(label not in statuses.censored for label in levels.labels), False])
+        return is_event[levels.codes]
+
+    return lay_out(FollowUpTable(targets, options, ended), declared, predictors)
 
 
 def read_outcome(targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:

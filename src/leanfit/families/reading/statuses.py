@@ -12,7 +12,7 @@ from leanfit.data.spelling import level_key, truth
 from leanfit.data.values.levels import Levels
 from leanfit.data.wording import listing, quoted
 from leanfit.errors import InputError
-from leanfit.families.events import expected_event, means_no_event, names_an_event, says
+from leanfit.families.reading.events import expected_event, means_no_event, names_an_event, says
 from leanfit.findings import Answer, Finding
 
 MOST_STATUSES = 10  # This is a judgement. A column with more values is taken to be no status.

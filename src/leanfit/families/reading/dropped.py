@@ -20,8 +20,8 @@ from leanfit.data.values.columns import Column, as_levels, codes_of, is_blank
 from leanfit.data.values.levels import Levels
 from leanfit.data.wording import count
 from leanfit.errors import InputError
-from leanfit.families.events import means_no_event
-from leanfit.families.statuses import MOST_STATUSES
+from leanfit.families.reading.events import means_no_event
+from leanfit.families.reading.statuses import MOST_STATUSES
 from leanfit.findings import Answer
 from leanfit.settings import RowOptions
 
