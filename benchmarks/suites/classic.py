@@ -20,10 +20,10 @@ from benchmarks.peers.tuning import tuned
 from benchmarks.public import HEART
 from benchmarks.sampler import where_a_run_goes
 from benchmarks.timing import alternate, execute, leanfit_run, seconds
-from leanfit.settings import PROTOCOLS
+from leanfit.study.classic import Classic
 
 CLASSIC = "--protocol=classic"
-REPEATS = PROTOCOLS["classic"].repeats
+REPEATS = Classic.repeats
 SCRIPT_REPEATS = 10  # the scripts' further repeats cost the same, and are scaled
 _SCRIPTS = {"glmnet": "glmnet_study.R", "adelie": "adelie_study.py"}
 

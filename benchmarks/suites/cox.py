@@ -15,9 +15,9 @@ from benchmarks.peers.tuning import Tuned, tuned
 from benchmarks.public import packaged
 from benchmarks.sampler import where_a_run_goes
 from benchmarks.timing import alternate, execute, leanfit_run
-from leanfit.settings import PROTOCOLS
+from leanfit.study.classic import Classic
 
-REPEATS = PROTOCOLS["classic"].repeats
+REPEATS = Classic.repeats
 SCRIPT_REPEATS = 2  # the script's further repeats cost the same, and are scaled
 
 
