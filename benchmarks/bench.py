@@ -105,5 +105,5 @@ def memory(size: float) -> str:
     return f"{size / 1e9:.2f} GB" if size >= 1e9 else f"{size / 1e6:.3g} MB"
 
 
-def verdict(target: str, met: bool) -> str:
+def met_or_missed(target: str, met: bool) -> str:
     return target + (_MET if met else _MISSED)

@@ -7,10 +7,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from benchmarks import ROOT
 from benchmarks.bench import Unavailable, progress
 
-SCRIPTS = Path(__file__).parent
-HOME = Path(__file__).parents[2] / ".peers"
+SCRIPTS = Path(__file__).with_name("scripts")
+PEERS_FOLDER = ROOT / ".peers"
 TABLE_MODELS = ("abess==0.4.11", "interpret-core==0.7.8", "fasterrisk==0.1.2", "optbinning==0.21.0")
 # Each has an environment of its own: adelie needs NumPy below 2, and FasterRisk pandas below 2.
 _PACKAGES = {
@@ -33,7 +34,7 @@ def interpreter(peer: str) -> tuple[str, str]:
 
 @cache
 def _glmnet() -> tuple[str, str] | None:
-    prefix = HOME / "r"
+    prefix = PEERS_FOLDER / "r"
     probe = ("-e", 'cat(format(packageVersion("glmnet")))')
     found = _answers(prefix / _BIN / "Rscript", *probe) or _answers("Rscript", *probe)
     conda = shutil.which("micromamba") or shutil.which("conda")
@@ -47,7 +48,7 @@ def _glmnet() -> tuple[str, str] | None:
 
 @cache
 def _python(peer: str) -> tuple[str, str] | None:
-    prefix, packages = HOME / peer, _PACKAGES[peer]
+    prefix, packages = PEERS_FOLDER / peer, _PACKAGES[peer]
     python, names = prefix / _BIN / "python", [one.partition("==")[0] for one in packages]
     probe = ("-c", f"from importlib.metadata import version; print(*map(version, {names}))")
     if found := _answers(python, *probe):

@@ -1,0 +1,1 @@
+"""Lasso problems, their exact solutions, and the peers' solvers tuned to equal accuracy."""

@@ -1,0 +1,1 @@
+"""The means of measuring: clocks, whole processes, profiles, cheap studies and scores."""

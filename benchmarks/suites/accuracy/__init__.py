@@ -1,0 +1,1 @@
+"""How good are the models, and how often is the check right?"""

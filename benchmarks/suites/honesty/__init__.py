@@ -1,0 +1,1 @@
+"""Do the intervals and the verdict keep their promises?"""

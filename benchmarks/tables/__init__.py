@@ -1,0 +1,1 @@
+"""The real and simulated tables that the suites run on."""
