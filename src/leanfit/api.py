@@ -177,7 +177,7 @@ class Study:
         InputError
             If the folder cannot be written, or a file of yours is in the way.
         """
-        from leanfit.report.spreadsheet import csv
+        from leanfit.report.result_tables import csv_bytes
 
         result, kinds = self.result, Options.parse(figures=figures).figures
         distinct = {choice.candidate: choice.model for choice in result.choices.values()}
@@ -187,7 +187,7 @@ class Study:
             folder,
             {
                 **self._report().files(kinds),
-                "tables/results.csv": csv(self.table().reset_index()),
+                "tables/results.csv": csv_bytes(self.table().reset_index()),
                 "summary.json": self.summary_json(),
                 "model.json": models[result.recommended],
                 **{f"models/{name}.json": model for name, model in models.items()},

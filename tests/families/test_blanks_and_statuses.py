@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import leanfit
-from leanfit.report.text.paragraph import procedure
+from leanfit.report.text.paper.methods import methods_text
 from tests import cohorts
 from tests.tables import quick
 
@@ -79,5 +79,5 @@ def test_a_model_with_no_censoring_is_validated_and_its_paper_names_the_methods(
     study = quick(table, time="days", positive="relapse", censored="none", method="kbest")
     for options in {}, {"censored": "none"}:
         assert leanfit.validate(study.model(), table, **options).outcome.competing == ("death",)
-    text = procedure(study.result)
+    text = methods_text(study.result)
     assert all(name in text for name in ("Efron", "Harrell", "Wolbers", "censoring weights"))

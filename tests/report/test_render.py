@@ -12,10 +12,12 @@ import pandas as pd
 import pytest
 
 from leanfit.families.catalogue import FAMILIES
-from leanfit.report import offers, page_data, pictures, render, spreadsheet
+from leanfit.report import offered_models, render
+from leanfit.report.charts import data, pictures
 from leanfit.report.figures.catalogue import FIGURES
-from leanfit.report.figures.sweep import _chart
-from leanfit.report.rules_shown import RulesShown
+from leanfit.report.figures.methods.sweep import _chart
+from leanfit.report.result_tables import csv_bytes
+from leanfit.report.state import RulesShown
 from leanfit.study.illustrations.illustrate import illustrate
 from leanfit.study.problem import Problem
 from tests.report.tables import text_of
@@ -118,7 +120,7 @@ def test_the_sweep_marks_the_strongest_penalty_that_qualifies(studies, reports):
 
 def test_text_stays_text_in_a_spreadsheet():
     cells = ["=1+1", "+SUM(A1)", "-a", "@x", " =2", "-1", 'O\'Brien "x", y', "é"]
-    written = spreadsheet.csv(pd.DataFrame({"=name": cells, "number": -1.5})).decode("utf-8-sig")
+    written = csv_bytes(pd.DataFrame({"=name": cells, "number": -1.5})).decode("utf-8-sig")
     header, *rows = csv.reader(io.StringIO(written))
     assert header == ["'=name", "number"]
     assert rows == [[f"'{cell}" if i < 5 else cell, "-1.5"] for i, cell in enumerate(cells)]
@@ -127,7 +129,7 @@ def test_text_stays_text_in_a_spreadsheet():
 @pytest.mark.parametrize("values", [[1e-12, 3.3333333e-12], [1e9 + 0.25, 1e9 + 0.5], [0, 1e100]])
 def test_rounding_for_the_page_keeps_values_apart_in_any_units(values):
     rounded = json.loads(
-        page_data.script_json(page_data.columns(pd.DataFrame({"x": values}, dtype=float)))
+        data.script_json(data.page_columns(pd.DataFrame({"x": values}, dtype=float)))
     )
     np.testing.assert_allclose(rounded["x"], values, rtol=0, atol=np.ptp(values) * 1e-4)
 
@@ -144,13 +146,13 @@ def test_rules_that_share_a_drawing_share_its_numbers(studies):
 def test_a_wide_model_leaves_the_page_small(studies, reports, monkeypatch):
     assert len(reports["wide"].html) < 1_500_000
     assert "too large to travel" not in reports["wide"].html
-    monkeypatch.setattr(offers, "_FILE_BYTES", 1_000)
+    monkeypatch.setattr(offered_models, "_FILE_BYTES", 1_000)
     assert "too large to travel" in text_of(studies["wide"]._report())
 
 
 def test_a_cached_chart_needs_no_altair():
     code = (
-        "import sys; from leanfit.report.figures.sweep import _chart; "
+        "import sys; from leanfit.report.figures.methods.sweep import _chart; "
         "print(_chart()); sys.exit('altair' in sys.modules)"
     )
     built = _chart()

@@ -9,12 +9,13 @@ import pytest
 from leanfit.api import Study
 from leanfit.metrics.errors import RMSE
 from leanfit.metrics.performance import Estimate, Performance
-from leanfit.report.figures import size, stability
-from leanfit.report.rules_shown import RulesShown, is_best
-from leanfit.report.text import formats, paragraph, verdicts
+from leanfit.report.figures.study import size, stability
+from leanfit.report.state import RulesShown, is_best
+from leanfit.report.text import formats, verdicts
 from leanfit.report.text.answer import answer
 from leanfit.report.text.command import command, with_rule
-from leanfit.report.text.conclusion import conclusion
+from leanfit.report.text.paper import methods
+from leanfit.report.text.paper.results import results_text
 from leanfit.settings import Options
 from leanfit.study.result import Substitutes
 from leanfit.study.rules import BEST, NONE, Rule
@@ -22,7 +23,7 @@ from tests.report.tables import patients, text_of, with_result
 
 
 def test_the_paragraph_is_true_to_the_settings(studies):
-    classic, costs = (paragraph.procedure(studies[name].result) for name in ("classic", "costs"))
+    classic, costs = (methods.methods_text(studies[name].result) for name in ("classic", "costs"))
     for phrase in (
         "linear regression models by the lasso method,",
         "chained linear",
@@ -34,26 +35,26 @@ def test_the_paragraph_is_true_to_the_settings(studies):
     assert "5 outer folds, repeated 2 times; 3 inner folds; seed 42" in costs
 
     result = studies["binary"].result
-    assert "after seeing" not in conclusion(result, result.choices["within-5"])
-    assert "after seeing" in conclusion(result, result.choices["within-10"])
+    assert "after seeing" not in results_text(result, result.choices["within-5"])
+    assert "after seeing" in results_text(result, result.choices["within-10"])
 
 
 def test_the_paragraph_follows_the_studys_constants(studies, monkeypatch):
-    monkeypatch.setattr(paragraph, "SIGNAL", 0.35)
-    monkeypatch.setattr(paragraph, "POOL_BELOW", 7)
-    text = paragraph.procedure(studies["costs"].result)
+    monkeypatch.setattr(methods, "SIGNAL", 0.35)
+    monkeypatch.setattr(methods, "POOL_BELOW", 7)
+    text = methods.methods_text(studies["costs"].result)
     assert "z > 0.35" in text
     assert "under 7 training rows" in text
 
 
 def test_the_paragraph_claims_only_what_was_done(studies):
-    costs, wide = (paragraph.procedure(studies[name].result) for name in ("costs", "wide"))
+    costs, wide = (methods.methods_text(studies[name].result) for name in ("costs", "wide"))
     for phrase in ("Stability was", "refitted under a light ridge"):
         assert phrase in costs and phrase not in wide
 
 
 def test_a_fold_per_site_is_not_called_stratified(studies):
-    text = paragraph.procedure(studies["sites"].result)
+    text = methods.methods_text(studies["sites"].result)
     assert "in 3 groups (site)" in text
     assert "stratified" not in text and "set aside" not in text
 
@@ -61,9 +62,9 @@ def test_a_fold_per_site_is_not_called_stratified(studies):
 def test_a_test_score_is_quoted_only_for_the_model_that_was_tested(studies):
     result, test = studies["binary"].result, studies["binary"].test
     rows = (patients()["site"] == "west").sum()
-    assert f"kept a further {rows} rows (site=west)" in paragraph.procedure(result, test)
+    assert f"kept a further {rows} rows (site=west)" in methods.methods_text(result, test)
     tested, other = (
-        conclusion(result, result.choices[name], test) for name in ("within-5", "none")
+        results_text(result, result.choices[name], test) for name in ("within-5", "none")
     )
     assert f"final model's AUPRC was {test.performance.scores['auprc'].mean:.3f}" in tested
     assert "not scored on the test set" in other and "final model's AUPRC" not in other
@@ -128,14 +129,14 @@ def test_a_difference_far_larger_than_its_score_has_few_digits():
 
 
 def test_the_paragraph_says_what_was_chosen_outside_the_nesting(studies):
-    default, classic = (paragraph.procedure(studies[name].result) for name in ("costs", "classic"))
+    default, classic = (methods.methods_text(studies[name].result) for name in ("costs", "classic"))
     assert "only the size was chosen outside" in default and "every choice" not in default
     assert "every choice" in classic and "outside" not in classic
 
 
 def test_the_paragraph_says_how_numbers_were_shaped(studies):
     card, bent, classic = (
-        paragraph.procedure(studies[n].result) for n in ("card", "bent", "classic")
+        methods.methods_text(studies[n].result) for n in ("card", "bent", "classic")
     )
     assert "each number as steps" in card and "from 0 to at most 5" in card
     assert "as the training rows supported" in bent and "asked to pair" in bent

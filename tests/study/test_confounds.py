@@ -11,8 +11,8 @@ from scipy.special import expit, logit
 import leanfit
 from leanfit.cli.result import study_text
 from leanfit.design.confounds import Spline
-from leanfit.report.text.conclusion import conclusion
-from leanfit.report.text.paragraph import procedure
+from leanfit.report.text.paper.methods import methods_text
+from leanfit.report.text.paper.results import results_text
 from leanfit.study.problem import Problem
 
 QUICK = {"repeats": 1, "jobs": 1}
@@ -73,12 +73,12 @@ def test_every_output_gives_the_scores_and_the_effect(study, tmp_path):
     result, found = study.result, json.loads(json.dumps(study.summary()["confounds"]))
     scores = [f"{found['held_out'][name]['mean']:.3f}" for name in ("alone", "both", "shipped")]
     study.save(tmp_path)
-    paper = conclusion(result, result.choices[result.recommended])
+    paper = results_text(result, result.choices[result.recommended])
     for text in study_text(study), paper, (tmp_path / "report.html").read_text("utf-8"):
         assert all(score in text for score in scores)
         assert f"{found['effects'][0]['ratio']:.2f}" in text
     assert "over site alone" in study.summary()["answer"]
-    assert "adjusted for site" in procedure(result)
+    assert "adjusted for site" in methods_text(result)
 
 
 def test_no_method_shrinks_the_confounds(study):
@@ -108,7 +108,7 @@ def test_a_confound_that_is_held_out_is_judged_within_each_group():
     assert study.model().names == ("marker",)
     assert scores["alone"]["mean"] == pytest.approx(spread, rel=1e-3)
     assert scores["both"]["mean"] == pytest.approx(1, abs=0.06)
-    assert "within groups only" in procedure(study.result)
+    assert "within groups only" in methods_text(study.result)
 
 
 def test_a_number_may_bend_so_that_its_square_adds_nothing():

@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.preprocessing import scale
 
-from leanfit.report.figures import rotation
+from leanfit.report.figures.methods import rotation
 from leanfit.study.illustrations import straight_design
 from leanfit.study.illustrations.illustrate import illustrate
 from tests.solver.reference import MIXED

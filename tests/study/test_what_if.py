@@ -9,7 +9,7 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from leanfit.cli.result import study_text
-from leanfit.report.text.paragraph import procedure
+from leanfit.report.text.paper.methods import methods_text
 from leanfit.study.resampling.stand_ins import chance_of_so_few
 from tests.tables import quick
 
@@ -37,7 +37,7 @@ def test_a_twin_takes_its_variables_place_and_a_lone_variable_is_missed():
         assert lone not in found[lone]["variables"]
         assert found[lone]["versus_recommended"]["mean"] == pytest.approx(2**0.5 - 1, abs=0.12)
         assert found[lone]["versus_recommended"]["interval"][0] > 0
-    assert "may be overstated" in study_text(study) and "overstated" in procedure(study.result)
+    assert "may be overstated" in study_text(study) and "overstated" in methods_text(study.result)
 
 
 def test_a_block_is_left_out_whole_within_the_budget_and_a_kept_variable_never():
@@ -115,12 +115,14 @@ def test_the_curve_rises_among_many_small_effects_and_replaces_rileys_figure():
     summary = study.summary()
     assert summary["learning_curve"]["rising"] is True and "still rising" in study_text(study)
     assert summary["sample_size"]["rows_needed"] is None
-    assert "Riley" not in study_text(study) + procedure(study.result)
+    assert "Riley" not in study_text(study) + methods_text(study.result)
 
 
 def test_the_curve_is_flat_on_a_tall_table_and_says_nothing_of_noise():
     tall = quick(table_of(1500), method="stepwise")
-    assert tall.summary()["learning_curve"]["rising"] is False and "Riley" in procedure(tall.result)
+    assert tall.summary()["learning_curve"]["rising"] is False and "Riley" in methods_text(
+        tall.result
+    )
     assert quick(table_of(effects=(0,))).summary()["learning_curve"]["rising"] is None
 
 

@@ -8,8 +8,8 @@ from scipy.special import expit
 
 import leanfit
 from leanfit.cli.result import study_text
-from leanfit.report.text.conclusion import conclusion
-from leanfit.report.text.paragraph import procedure
+from leanfit.report.text.paper.methods import methods_text
+from leanfit.report.text.paper.results import results_text
 
 QUICK = {"repeats": 1, "jobs": 1, "method": "stepwise"}
 
@@ -27,8 +27,8 @@ def test_keeping_a_strong_variable_leaves_the_rows_needed_as_they_were(other):
     twin = smf.logit("y ~ x0 + x1", table).fit(disp=0)
     assert kept.sample_size.rows_needed == pytest.approx(free.sample_size.rows_needed, rel=0.1)
     assert kept.sample_size.explained == pytest.approx(1 - np.exp(-twin.llr / 600), abs=0.03)
-    assert "Riley" in procedure(kept)
-    assert f"R² of {kept.sample_size.explained:.2g}" in procedure(kept)
+    assert "Riley" in methods_text(kept)
+    assert f"R² of {kept.sample_size.explained:.2g}" in methods_text(kept)
 
 
 def test_riley_is_not_credited_for_counts():
@@ -36,8 +36,8 @@ def test_riley_is_not_credited_for_counts():
     study = leanfit.run(
         table.assign(y=random.poisson(np.exp(table.x0))), "y", family="count", **QUICK
     )
-    assert "rough rule" in procedure(study.result)
-    assert "Riley" not in procedure(study.result) + study_text(study)
+    assert "rough rule" in methods_text(study.result)
+    assert "Riley" not in methods_text(study.result) + study_text(study)
 
 
 def test_sites_whose_faults_cancel_are_told_apart():
@@ -46,7 +46,7 @@ def test_sites_whose_faults_cancel_are_told_apart():
     table = table.assign(site=[f"s{one}" for one in site])
     table["y"] = random.normal(np.where(site < 4, 0.5, 1.5) * table.x0, 0.5)
     study = leanfit.run(table, "y", groups="site", **QUICK)
-    paper = conclusion(study.result, study.result.choices[study.result.recommended])
+    paper = results_text(study.result, study.result.choices[study.result.recommended])
     for text in " ".join(study_text(study).split()), paper:
         assert "Among the 8 sites, the calibration slope runs from 0.4" in text
         assert "too extreme in 4, too cautious in 4" in text

@@ -8,14 +8,14 @@ from leanfit.cli.console import aligned, joined, wrapped
 from leanfit.cli.validation import validation_text
 from leanfit.datasets import Published
 from leanfit.methods.catalogue import FIXED
-from leanfit.report.misses import recommended_misses
-from leanfit.report.rules_shown import is_best
+from leanfit.report.figures.risks.missed_events import recommended_misses
+from leanfit.report.state import is_best
 from leanfit.report.text import confounds, formats, what_if
 from leanfit.report.text.answer import QUALIFYING, headline
-from leanfit.report.text.in_use import decisions_table
-from leanfit.report.text.performances import with_interval
-from leanfit.report.text.trials import how_sites_differ, trials
-from leanfit.report.text.units import unseen_rows
+from leanfit.report.text.comparisons import headline_comparisons, how_sites_differ
+from leanfit.report.text.formats import with_interval
+from leanfit.report.text.names import method_name, rule_label, unseen_rows
+from leanfit.report.text.tables import decisions_table
 from leanfit.report.text.verdicts import calibration_verdict
 from leanfit.study.decisions import held_out_decisions
 from leanfit.study.result import Choice, Result
@@ -36,7 +36,11 @@ def study_text(study: Study) -> str:
     return joined(
         [
             f"{wrapped(headline(result, recommended))}\n{tables.findings_text(urgent)}".rstrip(),
-            wrapped(formats.sentences(*trials(result, study.test), recommended_misses(result))),
+            wrapped(
+                formats.sentences(
+                    *headline_comparisons(result, study.test), recommended_misses(result)
+                )
+            ),
             wrapped(" ".join(result.dataset.design)),
             _rules_table(result),
             wrapped(_basis(result)),
@@ -93,7 +97,7 @@ def _rules_table(result: Result) -> str:
             difference = with_interval(choice.versus_best, leading, signed=True)
         rows.append(
             (
-                f"{'>' if name == result.recommended else ' '} {formats.label(choice)}",
+                f"{'>' if name == result.recommended else ' '} {rule_label(choice)}",
                 f"{len(choice.model.variables):,}",
                 formats.amount(choice.size),
                 with_interval(choice.judged.held_out.scores[metric.name], leading),
@@ -166,7 +170,7 @@ def _about_the_model(result: Result, choice: Choice) -> str:
     if choice.model.method == FIXED.name:
         sentences = [f"The model is a {kind}."]
     else:
-        method = formats.method_name(choice.model.method)
+        method = method_name(choice.model.method)
         sentences = [f"The model is a {kind}, found by {method}."]
     fewest, most = choice.fold_sizes.min(), choice.fold_sizes.max()
     if not fewest == most == choice.size:

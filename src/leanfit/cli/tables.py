@@ -11,8 +11,9 @@ from leanfit.metrics.metric import Metric
 from leanfit.metrics.performance import Performance, Subgroup
 from leanfit.model.fitted import Model
 from leanfit.report.text import formats
-from leanfit.report.text.in_use import TextTable, subgroup_name
-from leanfit.report.text.performances import SLOPE, side_by_side, with_interval
+from leanfit.report.text.formats import with_interval
+from leanfit.report.text.names import subgroup_name
+from leanfit.report.text.tables import SLOPE, TextTable, side_by_side
 from leanfit.study.scoring.comparison import Comparison
 
 MOST_FINDINGS = 7

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from leanfit.cli import tables
 from leanfit.cli.console import joined, wrapped
-from leanfit.report.text import formats, updates
-from leanfit.report.text.in_use import decisions_table, shifts_reading, shifts_table
-from leanfit.report.text.performances import rows_text
+from leanfit.report.text import formats, new_rows
+from leanfit.report.text.names import rows_text
+from leanfit.report.text.new_rows import shifts_reading
+from leanfit.report.text.tables import decisions_table, shifts_table
 from leanfit.report.text.verdicts import shift_verdict
 from leanfit.validation import verdicts
 from leanfit.validation.monitor import Monitored
@@ -49,9 +50,9 @@ def update_text(updated: "Updated") -> str:
     return joined(
         [
             tables.findings_text(updated.findings),
-            wrapped(updates.what_changed(updated)),
-            wrapped(updates.basis(updated)),
-            tables.performances_text(updates.before_and_after(updated), updated.before.family),
+            wrapped(new_rows.update_changes(updated)),
+            wrapped(new_rows.update_basis(updated)),
+            tables.performances_text(new_rows.before_and_after(updated), updated.before.family),
         ]
     )
 

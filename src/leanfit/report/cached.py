@@ -20,7 +20,7 @@ from leanfit.version import __version__
 Arguments = ParamSpec("Arguments")
 
 
-def chart(define: Callable[Arguments, Any]) -> Callable[Arguments, str]:
+def cached_chart(define: Callable[Arguments, Any]) -> Callable[Arguments, str]:
     """Turn a function that returns an Altair chart into one that returns its cached JSON.
 
     Its arguments must not come from the user's table.

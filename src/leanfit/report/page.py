@@ -18,24 +18,24 @@ from leanfit.model import card
 from leanfit.model.export import browser
 from leanfit.model.in_words import in_words
 from leanfit.model.terms import bends
-from leanfit.report import page_data
 from leanfit.report.cached import CompiledTemplates, vega_bundle
-from leanfit.report.figures.shared.figure import Figure
-from leanfit.report.figures.shared.theme import CONFIG
-from leanfit.report.rules_shown import is_best
-from leanfit.report.state import State
+from leanfit.report.charts.data import page_columns, script_json
+from leanfit.report.charts.figure import Figure
+from leanfit.report.charts.theme import CONFIG
+from leanfit.report.state import State, is_best
 from leanfit.report.text import (
     answer,
     command,
+    comparisons,
     confounds,
-    follow_up,
     formats,
-    in_use,
     measurements,
-    trials,
-    units,
+    names,
+    new_rows,
+    tables,
     verdicts,
 )
+from leanfit.report.text.paper import follow_up
 from leanfit.report.text.protocols import protocol_words
 from leanfit.study.scoring.coarse import shareable
 from leanfit.validation.verdicts import KINDS
@@ -44,15 +44,16 @@ from leanfit.validation.verdicts import KINDS
 _HELPERS: tuple[Callable[..., Any], ...] = (
     *(formats.amount, formats.count, formats.listing, formats.number, formats.percent),
     *(formats.estimated, formats.interval, formats.point, formats.split_range),
-    *(formats.label, formats.setting, formats.named_or_counted, formats.prediction),
+    *(formats.named_or_counted, formats.prediction),
+    *(names.rule_label, names.tuning_text, names.subgroup_name),
+    *(names.size_of, names.unseen_rows, names.row_noun),
     *(confounds.adjusted_effects, confounds.effect_name),
-    *(answer.answer, answer.baseline, shareable),
+    *(answer.answer, answer.baseline, comparisons.headline_comparisons),
     *(command.with_rule, command.option_label, command.as_fields, as_flags, flag),
-    *(units.size_of, units.unseen_rows, units.row_noun),
-    *(in_use.decisions_table, in_use.shifts_reading, in_use.shifts_table, in_use.subgroup_name),
-    *(trials.trials, follow_up.cases, in_words, protocol_words),
-    *(measurements.stand_ins, measurements.is_foregone, is_best),
-    *(verdicts.against_the_study, verdicts.against_the_existing, np.median, bends),
+    *(tables.decisions_table, tables.shifts_table, new_rows.shifts_reading),
+    *(measurements.stand_ins, measurements.selection_never_varies),
+    *(verdicts.against_the_study, verdicts.against_the_existing),
+    *(follow_up.cases, protocol_words, is_best, shareable, in_words, bends, np.median),
 )
 
 
@@ -65,7 +66,7 @@ def html(
 ) -> str:
     """Render a page. Its script reads `controls`, and its template reads `context`."""
     tables = {
-        name: {key: page_data.columns(table) for key, table in figure.tables.items()}
+        name: {key: page_columns(table) for key, table in figure.tables.items()}
         for name, figure in figures.items()
     }
     data = {"state": asdict(state), "config": CONFIG, "tables": tables, **controls}
@@ -84,7 +85,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     functions = {function.__name__: function for function in _HELPERS}
-    environment.filters |= functions | {"json": page_data.script_json, "risk": card.risk_percent}
+    environment.filters |= functions | {"json": script_json, "risk": card.risk_percent}
     environment.filters["breakable"] = _breakable
     environment.tests["option"] = re.compile(r"--[a-z-]{2,20}\W?").fullmatch
     environment.globals |= functions | {

@@ -9,44 +9,22 @@ from markupsafe import Markup
 from leanfit.data.outcome import Outcome
 from leanfit.families.catalogue import family_of
 from leanfit.report import page
-from leanfit.report.calculator import Calculator
-from leanfit.report.figures import (
-    blocks,
-    components,
-    confounds,
-    contributions,
-    differences,
-    drift,
-    hyperparameters,
-    learning_curve,
-    loadings,
-    methods,
-    nomogram,
-    pairs,
-    paths,
-    periods,
-    rotation,
-    shared_list,
-    sites,
-    size,
-    stability,
-    sweep,
-)
-from leanfit.report.figures.catalogue import figures_of
-from leanfit.report.figures.shared.figure import Figure
-from leanfit.report.figures.shared.scored import VALIDATED, ScoredModels
-from leanfit.report.misses import misses
-from leanfit.report.offers import offers
+from leanfit.report.charts.figure import Figure
+from leanfit.report.charts.pictures import pictures
+from leanfit.report.figures.catalogue import study_figures, validation_figures
+from leanfit.report.figures.monitoring import drift, periods
+from leanfit.report.figures.risks.missed_events import misses
+from leanfit.report.figures.scored import ScoredModels
+from leanfit.report.offered_models import Calculator, offers
 from leanfit.report.participants import participants
-from leanfit.report.pictures import pictures
-from leanfit.report.rules_shown import RulesShown
-from leanfit.report.spreadsheet import csv
-from leanfit.report.state import Live, State
-from leanfit.report.text import paragraph
-from leanfit.report.text.conclusion import conclusion
-from leanfit.report.text.formats import label, named_or_counted
-from leanfit.report.text.in_use import decisions_table
+from leanfit.report.result_tables import csv_bytes
+from leanfit.report.state import VALIDATED, LiveText, RulesShown, State
+from leanfit.report.text.formats import named_or_counted
+from leanfit.report.text.names import rule_label
+from leanfit.report.text.paper import methods
+from leanfit.report.text.paper.results import results_text
 from leanfit.report.text.participant_lines import described
+from leanfit.report.text.tables import decisions_table
 from leanfit.study.decisions import held_out_decisions
 from leanfit.study.illustrations.illustrate import Illustrations
 from leanfit.study.result import Result
@@ -72,7 +50,7 @@ class Report:
             tables |= {figure.prefix + name: table for name, table in own.items()}
         return {
             "report.html": self.html.encode(),
-            **{f"tables/{name}.csv": csv(table) for name, table in tables.items()},
+            **{f"tables/{name}.csv": csv_bytes(table) for name, table in tables.items()},
             **{
                 f"figures/{name}": picture
                 for figure in self.figures.values()
@@ -95,16 +73,18 @@ def study_report(
 ) -> Report:
     rules = RulesShown.of(result)
     scored = ScoredModels.held_out(result, rules)
-    figures = _by_id(_study_figures(result, rules, scored, illustrations))
+    figures = _by_id(study_figures(result, rules, scored, illustrations))
     if validated:
-        figures |= _by_id(replace(one, prefix=_TEST) for one in _new_rows(validated) if one)
+        figures |= _by_id(
+            replace(one, prefix=_TEST) for one in validation_figures(validated) if one
+        )
     state = _starting(rules.states[result.recommended], figures)
     people, offered = participants(result.dataset), offers(rules)
     recommended = result.choices[result.recommended].model
     calculator, outcome = Calculator.of(offered), result.dataset.outcome
     controls = {
         "rules": {
-            name: {"predictions": at.predictions, "model": at.model, "label": label(choice)}
+            name: {"predictions": at.predictions, "model": at.model, "label": rule_label(choice)}
             for (name, choice), at in zip(rules.choices.items(), rules.states.values(), strict=True)
         },
         "tolerances": [choice.rule.name for choice in result.tolerances],
@@ -112,7 +92,7 @@ def study_report(
         "advice": calculator.advice,
         "classes": list(zip(outcome.classes, outcome.classes_in_words, strict=True)),
     }
-    conclusions = {n: conclusion(result, c, validated) for n, c in rules.choices.items()}
+    conclusions = {n: results_text(result, c, validated) for n, c in rules.choices.items()}
     missed = misses(result, rules, scored)
     card_prices = {
         name: price(result.against_no_points.get(choice.candidate), result.metric)
@@ -135,12 +115,12 @@ def study_report(
         offers=offered,
         decisions=decisions_table(held_out_decisions(result), recommended, outcome.labels),
         calculator=calculator,
-        procedure=paragraph.procedure(result, validated),
-        conclusions=Live(("rule",), conclusions),
+        procedure=methods.methods_text(result, validated),
+        conclusions=LiveText(("rule",), conclusions),
         misses=scored.live(lambda name: missed.get(name, "")),
         card_prices=rules.by_model(card_prices),
         command=command,
-        versions=paragraph.versions(),
+        versions=methods.versions(),
         validated=validated,
         prefix=_TEST,
     )
@@ -151,7 +131,7 @@ def study_report(
 def validation_report(validated: Validated | Monitored) -> Report:
     if isinstance(validated, Monitored):
         return _monitoring_report(validated)
-    outcome, figures = validated.outcome, _by_id(_new_rows(validated))
+    outcome, figures = validated.outcome, _by_id(validation_figures(validated))
     state = _starting(State(VALIDATED, VALIDATED, VALIDATED), figures)
     html = page.html(
         "validation.html",
@@ -180,39 +160,6 @@ def _predicted(outcome: Outcome) -> str:
     """A title ends in a question mark, so a column such as "Fell?" loses its own."""
     names = family_of(outcome).words.predicted(outcome)
     return named_or_counted(names, "target").removesuffix("?")
-
-
-def _study_figures(
-    result: Result, rules: RulesShown, scored: ScoredModels, illustrations: Illustrations
-) -> list[Figure | None]:
-    of_the_model = [
-        one.figure(result, rules) for one in (blocks, shared_list, contributions, pairs, nomogram)
-    ]
-    on_unseen_rows = [*figures_of(scored), sites.figure(result)]
-    on_unseen_rows.append(confounds.figure(result))
-    on_unseen_rows += [differences.added_value(result), learning_curve.figure(result)]
-    if result.dataset.is_fixed:
-        return [*of_the_model, *on_unseen_rows]
-    return [
-        *of_the_model,
-        size.figure(result, rules),
-        *on_unseen_rows,
-        stability.figure(result, rules),
-        differences.alternatives(result),
-        methods.figure(result),
-        hyperparameters.figure(result),
-        sweep.figure(result, rules),
-        paths.figure(result, illustrations),
-        components.figure(illustrations),
-        loadings.figure(illustrations),
-        rotation.figure(illustrations),
-    ]
-
-
-def _new_rows(validated: Validated) -> list[Figure | None]:
-    by_period = periods.figure(validated.model, validated.subgroup_shifts, validated.subgroups)
-    shifts = drift.figure(validated.shifts, validated.model.labels.name)
-    return [*figures_of(ScoredModels.new_rows(validated)), shifts, by_period]
 
 
 def _by_id(figures: Iterable[Figure | None]) -> dict[str, Figure]:

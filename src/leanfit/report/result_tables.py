@@ -1,15 +1,20 @@
 """These functions give a study's results as data frames."""
 
+import codecs
+import io
 import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow.csv import write_csv
 
+from leanfit.data.write import guard_formulas
 from leanfit.metrics.performance import Estimate, Performance
-from leanfit.report.text.formats import REFERENCE
 from leanfit.report.text.measurements import blocks_of
+from leanfit.report.text.names import REFERENCE
 from leanfit.study.result import Choice, Result
 
 
@@ -57,3 +62,15 @@ def _means(performance: Performance) -> dict[str, float]:
 def _with_interval(name: str, estimate: Estimate) -> dict[str, float]:
     low, high = estimate.interval or (math.nan, math.nan)
     return {name: estimate.mean, f"{name}_low": low, f"{name}_high": high}
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Write the table. Text that a spreadsheet would run gets a leading apostrophe."""
+    arrays = [pa.array(list(map(str, table)), pa.string())]
+    arrays += [pa.array(column, from_pandas=True) for _, column in table.items()]
+    (names, *columns), _ = guard_formulas([pa.chunked_array([one]) for one in arrays])
+    sink = io.BytesIO()
+    write_csv(pa.Table.from_arrays(columns, names.to_pylist()), sink)
+    data = sink.getvalue()
+    # Without the mark, Excel would guess the encoding.
+    return data if data.isascii() else codecs.BOM_UTF8 + data

@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 
-from leanfit.report.figures import agreement, residuals, rotation
-from leanfit.report.figures.shared import bins
+from leanfit.report.figures import bins
+from leanfit.report.figures.methods import rotation
+from leanfit.report.figures.values import agreement, residuals
 
 
 def test_calibration_is_scikit_learns_with_wilson_intervals():

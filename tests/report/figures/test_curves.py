@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from sklearn import metrics
 
 from leanfit.data.outcome import Outcome
-from leanfit.report.figures import decision_curve, precision_recall, roc, thresholds
-from leanfit.report.figures.shared.figure import band_columns
-from leanfit.report.figures.shared.ranking import GRID, Ranking
+from leanfit.report.charts.data import band_columns
+from leanfit.report.figures.ranking import GRID, Ranking
+from leanfit.report.figures.risks import decision_curve, precision_recall, roc, thresholds
 
 some = settings(max_examples=40)
 

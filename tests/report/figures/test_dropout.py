@@ -5,8 +5,8 @@ import pytest
 from statsmodels.duration.survfunc import CumIncidenceRight
 
 from leanfit.data.outcome import Outcome
-from leanfit.report.figures.calibration import observed_by_bin
-from leanfit.report.figures.decision_curve import net_benefit
+from leanfit.report.figures.risks.calibration import observed_by_bin
+from leanfit.report.figures.risks.decision_curve import net_benefit
 
 
 def frail_drop_out(rows, competing):

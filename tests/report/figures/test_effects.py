@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 
 from leanfit.model.describe import described
 from leanfit.model.form import Categorical
-from leanfit.report.figures import contributions, pairs
-from leanfit.report.figures.shared.effects import commonest_levels
-from leanfit.report.rules_shown import RulesShown
+from leanfit.report.figures.model import contributions, pairs
+from leanfit.report.figures.model.effects import commonest_levels
+from leanfit.report.state import RulesShown
 from tests.model.examples import IGNORE_NOTES, SHAPED, random_rows
 from tests.tables import quick
 

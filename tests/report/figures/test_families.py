@@ -12,10 +12,11 @@ import leanfit
 from leanfit.data.outcome import Outcome
 from leanfit.metrics.censoring import incidence, risk_sets
 from leanfit.metrics.cox import drift_p_values, factors_by_period
-from leanfit.report.figures import agreement, confusion
-from leanfit.report.figures.shared.scored import ScoredModels
+from leanfit.report.figures.classes import confusion
+from leanfit.report.figures.scored import ScoredModels
+from leanfit.report.figures.values import agreement
 from leanfit.report.render import validation_report
-from leanfit.report.rules_shown import RulesShown
+from leanfit.report.state import RulesShown
 from tests.outcomes import with_outcome
 from tests.tables import quick
 

@@ -13,7 +13,7 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 import leanfit
 from leanfit.model.form import Special
-from leanfit.report import offers, render
+from leanfit.report import offered_models, render
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     IMPUTING,
@@ -34,7 +34,7 @@ def offering(studies, visit, monkeypatch):
     """Opens a report that offers this model in place of its own."""
 
     def open_page(fitted, width=1100):
-        own = offers._offer(fitted, None)
+        own = offered_models._offer(fitted, None)
         monkeypatch.setattr(render, "offers", lambda rules: dict.fromkeys(rules.models, own))
         return visit(studies["one"]._report().html, width)
 

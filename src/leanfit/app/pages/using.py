@@ -28,8 +28,8 @@ from leanfit.model import file as model_file
 from leanfit.model.fitted import Model, load
 from leanfit.model.scored_rows import score_rows
 from leanfit.report.render import validation_report
-from leanfit.report.text import updates
-from leanfit.report.text.performances import side_by_side
+from leanfit.report.text import new_rows
+from leanfit.report.text.tables import side_by_side
 from leanfit.settings import FileOptions, PredictOptions, ValidationOptions
 from leanfit.validation.update import update
 from leanfit.validation.validate import validate_or_monitor
@@ -93,9 +93,9 @@ def _test(model: Model, rows: Path, options: ValidationOptions) -> UseResult:
 def _adjust(model: Model, rows: Path, options: ValidationOptions) -> UseResult:
     updated = update(model, rows, options)
     shown = {
-        "changed": updates.what_changed(updated),
-        "basis": updates.basis(updated),
-        "scores": side_by_side(updates.before_and_after(updated), updated.before.family),
+        "changed": new_rows.update_changes(updated),
+        "basis": new_rows.update_basis(updated),
+        "scores": side_by_side(new_rows.before_and_after(updated), updated.before.family),
     }
     return UseResult(
         "updated-model.json", model_file.encode(updated.model), updated.findings, shown

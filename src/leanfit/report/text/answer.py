@@ -5,19 +5,11 @@ from dataclasses import dataclass
 from leanfit.metrics.performance import Performance
 from leanfit.model.in_words import in_words
 from leanfit.model.terms import bends
-from leanfit.report.rules_shown import is_best
+from leanfit.report.state import is_best
 from leanfit.report.text.confounds import in_every_model, within_batches
-from leanfit.report.text.formats import (
-    amount,
-    count,
-    estimated,
-    listing,
-    method_name,
-    point,
-    sentences,
-)
+from leanfit.report.text.formats import amount, count, estimated, listing, point, sentences
 from leanfit.report.text.measurements import needed
-from leanfit.report.text.units import unseen_rows
+from leanfit.report.text.names import method_name, unseen_rows
 from leanfit.study.result import Choice, Result, Verdict
 
 MOST_NAMED, MOST_BENT = 10, 5

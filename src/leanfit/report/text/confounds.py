@@ -14,7 +14,7 @@ from leanfit.report.text.formats import (
     point,
     sentences,
 )
-from leanfit.report.text.units import unseen_rows
+from leanfit.report.text.names import unseen_rows
 from leanfit.study.result import Choice, Result
 
 MOST_EFFECTS = 12  # A screen or a sentence holds about this many.

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 
 from leanfit.data.wording import count as count
 from leanfit.data.wording import listing as listing
-from leanfit.methods.catalogue import CATALOGUE, FIXED
 from leanfit.metrics.performance import Estimate
 from leanfit.model.fitted import Model
-from leanfit.study.result import Choice
+from leanfit.report.text import formats
 
 UNDEFINED = "–"
-REFERENCE = "gradient boosting"  # The methods are set against this black box.
 EVERY_NAME = 99  # A paper would list at most this many names.
 _MOST_NAMED = 8
 _ROUNDING = 1e-12
@@ -98,29 +96,6 @@ def prediction(value: float, model: Model) -> str:
     return percent(value) if model.kind.abilities.probabilities else number(value)
 
 
-def method_name(name: str) -> str:
-    return f"the {CATALOGUE[name].label} method"
-
-
-def label(choice: Choice) -> str:
-    """Name a row of the table of results."""
-    if choice.model.method == FIXED.name:
-        return FIXED.label
-    if choice.rule.kind == "none" and choice.adjusted:
-        return "confounds and kept" if choice.model.variables else "confounds only"
-    kept = choice.rule.kind == "none" and choice.model.variables
-    return "kept only" if kept else choice.rule.label
-
-
-def setting(model: Model) -> str:
-    """Say how it was tuned. A method that only selects has no penalty but that of its refit."""
-    values = ", ".join(equals(name.replace("_", " "), one) for name, one in model.setting.items())
-    if not values:
-        return ""
-    is_refitted = CATALOGUE[model.method].refits
-    return f"refitted by ridge with {values}" if is_refitted else f"tuned to {values}"
-
-
 def capitalised(text: str) -> str:
     """Raise the first letter, and leave any other capitals alone."""
     return text[:1].upper() + text[1:]
@@ -136,3 +111,13 @@ def named_or_counted(names: Sequence[str], noun: str) -> str:
     if not names:
         return f"no {noun}"
     return listing(names, _MOST_NAMED) if len(names) <= _MOST_NAMED else count(len(names), noun)
+
+
+def with_interval(
+    estimate: Estimate | None, like: Estimate | None = None, signed: bool = False
+) -> str:
+    """Write an estimate for a table, as in "0.92 (0.90 to 0.94)"."""
+    if estimate is None:
+        return ""
+    point, ends = formats.point(estimate, like, signed), formats.interval(estimate, like, signed)
+    return f"{point} ({ends})" if ends else point

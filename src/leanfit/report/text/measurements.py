@@ -55,7 +55,7 @@ class StandIn:
     association: float
 
 
-def is_foregone(result: Result, choice: Choice) -> bool:
+def selection_never_varies(result: Result, choice: Choice) -> bool:
     """Say whether every resample had to choose the same: no variable, or all of them."""
     stability = result.stability.get(choice.candidate)
     if stability is None or not choice.model.names:

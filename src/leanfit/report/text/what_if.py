@@ -9,7 +9,7 @@ from leanfit.report.text.formats import (
     point,
     sentences,
 )
-from leanfit.report.text.units import unseen_rows
+from leanfit.report.text.names import unseen_rows
 from leanfit.study.result import Alternative, LearningCurve, Result
 from leanfit.study.what_if.learning import MATERIAL
 from leanfit.validation.verdicts import excludes

@@ -1,0 +1,1 @@
+"""The parts from which figures are built: Vega-Lite marks and axes, their data, and pictures."""

@@ -1,0 +1,1 @@
+"""These figures judge the predicted probabilities of three or more classes."""

@@ -1,1 +1,0 @@
-"""This package holds what several figures share."""

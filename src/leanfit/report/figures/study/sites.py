@@ -1,0 +1,56 @@
+"""This figure gives the discrimination and calibration in each held-out site or period."""
+
+from leanfit.data.table import FEWEST_NAMED_ROWS
+from leanfit.metrics.performance import Subgroup
+from leanfit.report.charts.figure import Figure
+from leanfit.report.charts.forest import measure_panels, measures
+from leanfit.report.text.formats import count, point, sentences
+from leanfit.study.result import Result
+from leanfit.study.scoring.coarse import shareable
+from leanfit.validation.verdicts import excludes
+
+
+def figure(result: Result) -> Figure | None:
+    sites, kind = shareable(result.sites), result.site_noun
+    if not sites:
+        return None
+    parts = [(f"{_name(result, s)} (n = {s.rows:,})", s.performance, False) for s in sites]
+    column = result.dataset.labels.name(sites[0].column)
+    parts.append(("overall", result.choices[result.recommended].held_out, True))
+    table = measures(parts, result.family.scoring.strength)
+    too_small = f"Those of under {FEWEST_NAMED_ROWS} rows are left out."
+    return Figure(
+        "sites",
+        f"Each {kind}" + ("" if column.lower() == kind else f" ({column})"),
+        _reading(result, kind),
+        sentences(
+            f"For the recommended model, wherever the slider stands. Each {kind} was predicted "
+            "by models that had seen none of its rows. Lines are 95% intervals, and dotted lines "
+            "are ideal. An intercept above 0 means that predictions ran too low there.",
+            too_small if len(sites) < len(result.sites) else "",
+        ),
+        measure_panels("sites", table),
+        {"sites": table},
+    )
+
+
+def _name(result: Result, site: Subgroup) -> str:
+    return result.dataset.labels.value(site.column, site.level)
+
+
+def _reading(result: Result, kind: str) -> str:
+    sites, metric = shareable(result.sites), result.family.scoring.strength
+    scores = {
+        _name(result, s): score for s in sites if (score := s.performance.scores.get(metric.name))
+    }
+    shifts = [shift for s in sites if (shift := s.performance.calibration_intercept)]
+    text = f"{metric.label} is defined in none"
+    if scores:
+        low, high = (pick(scores, key=lambda level: scores[level].mean) for pick in (min, max))
+        text = (
+            f"{metric.label} runs from {point(scores[low])} (“{low}”) "
+            f"to {point(scores[high])} (“{high}”)"
+        )
+    if off := sum(excludes(shift, 0) for shift in shifts):
+        text += f"; in {off} of {count(len(sites), kind)}, predictions run too high or too low"
+    return f"{text}."

@@ -1,0 +1,1 @@
+"""These figures follow predictions through the follow-up of a time to an event."""

@@ -1,0 +1,1 @@
+"""These figures judge predicted numbers and counts."""

@@ -1,0 +1,167 @@
+"""The page offers each final model as an equation, a card, a calculator and a file."""
+
+import gzip
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from leanfit.model.card import Card, card, threshold_text
+from leanfit.model.export.browser import recipe
+from leanfit.model.file import encode
+from leanfit.model.fitted import Model
+from leanfit.model.form import Categorical, Numeric
+from leanfit.model.in_words import in_words
+from leanfit.model.interval import bound_names, has_intervals
+from leanfit.model.levels import in_order
+from leanfit.model.notes import flags
+from leanfit.model.shapes import plain
+from leanfit.model.terms import Equation, equation
+from leanfit.report.state import RulesShown
+from leanfit.report.text.formats import capitalised
+
+MOST_VARIABLES = 80  # A larger model gets no equation or calculator, since a part would mislead.
+_FILE_BYTES = 1_500_000  # All downloads together stay under this, to keep the page easy to send.
+_FILE_VARIABLES = 15_000  # The file of a larger model is not even worth packing.
+
+
+@dataclass(frozen=True)
+class OfferedModel:
+    model: Model
+    equation: Equation | None
+    card: Card | None
+    recipe: Mapping[str, Any] | None  # The calculator computes from this.
+    download: str | None  # This is the model file, gzipped, in base 64.
+
+
+def offers(rules: RulesShown) -> dict[str, OfferedModel]:
+    models = {name: choice.model for name, choice in rules.models.items()}
+    room, found = _FILE_BYTES, {}
+    for name, model in sorted(models.items(), key=lambda item: len(item[1].variables)):
+        download = _packed(model) if room > 0 and len(model.variables) <= _FILE_VARIABLES else None
+        room -= len(download or "")
+        found[name] = _offer(model, download if room >= 0 else None)
+    return {name: found[name] for name in models}
+
+
+def _packed(model: Model) -> str:
+    return b64encode(gzip.compress(encode(model), compresslevel=3, mtime=0)).decode()
+
+
+def _offer(model: Model, download: str | None) -> OfferedModel:
+    if len(model.variables) > MOST_VARIABLES:
+        return OfferedModel(model, None, None, None, download)
+    points = card(model) if model.per_point is not None and model.variables else None
+    return OfferedModel(model, equation(in_words(model)), points, recipe(model), download)
+
+
+@dataclass(frozen=True)
+class CalculatorField:
+    column: str
+    hint: str = ""
+    levels: tuple[str, ...] = ()  # A number has none.
+    other_level: str | None = None  # This text stands for any level that the model does not know.
+    separator: str = ""  # This joins the ticked levels, if several can be ticked.
+    blank_label: str = "not measured"
+    signed: bool = False  # A signed number needs a keyboard with a minus.
+    may_be_blank: bool = True
+    blank_code: str = ""  # This number may have meant "not measured" in training.
+    models: list[str] = field(default_factory=list)  # These models need the field.
+
+
+@dataclass(frozen=True)
+class Calculator:
+    models: tuple[str, ...]
+    fields: tuple[CalculatorField, ...]  # Those of the recommended model come first.
+    results: Mapping[str, str]  # Each column that `predict` adds has a label.
+    bounds: Mapping[str, tuple[str, str]]  # Each prediction has two columns for its interval.
+    with_intervals: tuple[str, ...]  # Only these models have intervals.
+    probabilities: bool
+    # Advice is looked up by model, column and reason.
+    advice: Mapping[str, Mapping[str, Mapping[str, str]]]
+    imputes: bool  # If so, `predict` fills blanks from columns that the form does not have.
+
+    @classmethod
+    def of(cls, offers: Mapping[str, OfferedModel]) -> Self:
+        models = {name: offer.model for name, offer in offers.items() if offer.recipe}
+        fields: dict[tuple[str, tuple[str, ...]], CalculatorField] = {}
+        for name, model in models.items():
+            own = [
+                _number(model, v) if isinstance(v, Numeric) else _level(v) for v in model.variables
+            ]
+            if model.exposure is not None:
+                own.append(
+                    CalculatorField(model.exposure, "1 gives the rate per unit", may_be_blank=False)
+                )
+            for one in own:
+                fields.setdefault((one.column, one.levels), one).models.append(name)
+        any_model = next(iter(offers.values())).model
+        results = {k: v for model in models.values() for k, v in _results(model).items()}
+        imputes = any(model.imputation for model in models.values())
+        probabilities = any_model.kind.abilities.probabilities
+        bounds = {output: bound_names(output) for output in any_model.outputs}
+        able = tuple(name for name, model in models.items() if has_intervals(model))
+        advice = {name: _advice(model) for name, model in models.items()}
+        return cls(
+            tuple(models),
+            tuple(fields.values()),
+            results,
+            bounds,
+            able,
+            probabilities,
+            advice,
+            imputes,
+        )
+
+
+def _advice(model: Model) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for flag in flags(model):
+        found.setdefault(flag.variable, {})[flag.reason] = flag.advice
+    return found
+
+
+def _number(model: Model, variable: Numeric) -> CalculatorField:
+    low, high = variable.range
+    apart = [one.number for one in variable.specials]
+    hint = ", or ".join([f"{plain(low)} to {plain(high)}", *map(plain, apart)])
+    codes = model.labels.label(variable.name).values.items()
+    hint = "; ".join([hint, *(f"{code} = {words}" for code, words in codes)])
+    return CalculatorField(
+        variable.name,
+        hint,
+        signed=min([low, *apart]) < 0,
+        may_be_blank=not model.imputes(variable),
+        blank_code=next((plain(one.number) for one in variable.blank_codes), ""),
+    )
+
+
+def _level(variable: Categorical) -> CalculatorField:
+    levels = tuple(in_order(variable))
+    if variable.separator:
+        return CalculatorField(
+            variable.name, "tick all that apply", levels, separator=variable.separator
+        )
+    if variable.blank_means_no:
+        return CalculatorField(variable.name, "", levels, blank_label="left blank")
+    other = "(another level)"
+    while other in variable.levels:
+        other += "?"
+    return CalculatorField(variable.name, "", levels, None if variable.nearest else other)
+
+
+def _results(model: Model) -> dict[str, str]:
+    if model.kind.abilities.classes:
+        labels = {"prediction": f"Likeliest {model.labels.name(model.targets[0])}"}
+        chances = (
+            f"Chance of {one}" for one in model.labels.values(model.targets[0], model.classes)
+        )
+        return labels | dict(zip(model.outputs, chances, strict=True))
+    if len(model.targets) > 1:
+        expected = (f"Expected {model.labels.with_unit(target)}" for target in model.targets)
+        return dict(zip(model.outputs, expected, strict=True))
+    points = {} if model.per_point is None else {"points": "Points"}
+    labels = points | {"prediction": capitalised(model.meaning.removeprefix("the "))}
+    if model.threshold is not None:
+        labels["decision"] = f"Decision, at a threshold of {threshold_text(model.threshold)}"
+    return labels
