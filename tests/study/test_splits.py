@@ -35,9 +35,8 @@ def test_a_row_may_never_be_tested_and_training_need_not_be_all_the_rest():
 def test_a_share_of_the_training_units_keeps_groups_whole_and_the_test_rows():
     table = clinic().assign(person=np.arange(160) // 4)
     units = Units.of(problem_of(table, groups="person").dataset)
-    whole = units.split(4, 1, 0)
-    thinned = (units.thinned(whole, share, 0) for share in (0.25, 0.5))
-    for quarter, half, split in zip(*thinned, whole, strict=True):
+    for split in units.split(4, 1, 0):
+        quarter, half = (units.thinned(split, share, 0) for share in (0.25, 0.5))
         assert set(quarter.train) < set(half.train) < set(split.train)
         assert half.test.tolist() == split.test.tolist()
         people = table.person[half.train].unique()

@@ -23,7 +23,7 @@ _FEWEST_SECONDS = 1  # A shorter time says little about the pace.
 
 @dataclass(frozen=True)
 class Progress:
-    """This says how far a study is. `leanfit.run(progress=...)` is given one at each step.
+    """How far a study has come. The function in `leanfit.run(progress=...)` gets one at each step.
 
     Attributes
     ----------
@@ -33,6 +33,12 @@ class Progress:
         The share of the whole study that is done. It never falls, and is 1 only at the end.
     seconds_left : float or None
         The time that is left at the pace so far, or None while that is unknown.
+
+    Examples
+    --------
+    >>> def show(step):
+    ...     print(f"{step.stage}: {step.done:.0%}")
+    >>> study = leanfit.run("patients.csv", "died", progress=show)
     """
 
     stage: str
@@ -55,14 +61,17 @@ def time_left(seconds: float | None) -> str:
 
 
 class Tracker(event.Listener):
-    """Add up the effort of finished fits, and tell a listener of each step."""
+    """A tracker adds up the effort of finished fits, and tells a listener of each step.
+
+    It also listens to Numba, so that time spent compiling does not count in the pace.
+    """
 
     def __init__(
         self, listener: Listener | None, effort: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._listener, self._effort, self._clock = listener, effort, clock
         self._stage, self._spent = FITTING, 0.0
-        # This is a time, and the share done by then.
+        # The pace is measured from this time, and from the share that was done by then.
         self._since: tuple[float, float] | None = None
 
     def begin(self, stage: str) -> None:
@@ -71,9 +80,11 @@ class Tracker(event.Listener):
 
     def advance(self, effort: float) -> None:
         self._spent += effort
-        now, done = self._clock(), min(1.0, self._spent / self._effort)
+        now = self._clock()
+        done = min(1.0, self._spent / self._effort)
         # The first step holds the work that was resumed, so the pace is measured after it.
-        then, before = self._since = self._since or (now, done)
+        self._since = self._since or (now, done)
+        then, before = self._since
         left = None
         if done > before and now - then > _FEWEST_SECONDS:
             left = (now - then) * (1 - done) / (done - before)

@@ -16,25 +16,26 @@ NO_MODEL = 0  # The first candidate has only the intercept and any kept variable
 
 @dataclass(frozen=True)
 class ValidationCurve:
-    """Rules choose among these candidates, whose order settles ties.
+    """The inner folds' score against size, for the candidates that rules choose among.
 
-    Arrays are (candidates,), or (folds, candidates) for many curves at once.
+    Their order settles ties. Arrays are (candidates,), or (curves, candidates) in a `stack`.
     """
 
-    candidates: Ints
+    candidates: Ints  # They index the problem's candidates.
     score: Floats  # Higher is better.
-    error: Floats  # This is the standard error of each score.
+    error: Floats  # Each score has this standard error.
     size: Floats
-    floor: Floats | float
+    floor: Floats | float  # A tolerance is a share of the best score's gain over this score.
     refit_size: Floats | float = 0.0  # A fixed penalty can keep more when it is refitted.
 
     @classmethod
     def stack(cls, curves: Sequence[Self]) -> Self:
-        """A shorter curve repeats its last candidate, which changes no pick."""
+        """Join curves into one. A shorter one repeats its last candidate, which changes no pick."""
         lengths = np.array([len(curve.score) for curve in curves])[:, None]
-        at = lengths.cumsum()[:, None] - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
+        starts = lengths.cumsum()[:, None] - lengths
+        padded = starts + np.minimum(np.arange(lengths.max()), lengths - 1)
         arrays = {
-            name: np.concatenate([getattr(curve, name) for curve in curves])[at]
+            name: np.concatenate([getattr(curve, name) for curve in curves])[padded]
             for name in ("candidates", "score", "error", "size", "refit_size")
         }
         return cls(floor=np.array([[curve.floor] for curve in curves]), **arrays)
@@ -56,14 +57,21 @@ def _at_lowest(keys: Floats, values: Any) -> Any:
 
 @dataclass(frozen=True)
 class Rule:
+    """A way to pick a candidate from a validation curve.
+
+    "best" takes the highest score. "within" takes the smallest candidate that gives up at most a
+    share of the best one's gain, and "one-se" the smallest within a standard error of the best.
+    "max-size" takes the best up to a size, and "none" takes no model.
+    """
+
     kind: Literal["best", "within", "one-se", "max-size", "none"]
-    value: float = 0.0  # This is the tolerance, or the largest size.
+    value: float = 0.0  # "within" has its tolerance here, and "max-size" its size.
 
     @classmethod
     def asked_for(
         cls, tolerance: float | None, rule: str | None, max_size: float | None
     ) -> Self | None:
-        """Give the rule that these options name, if any."""
+        """Return the rule that these options name, if any."""
         ways = {
             "tolerance": (tolerance, "Choose by the gain that may be given up"),
             "rule": (rule, "Choose by the rule that was named"),
@@ -113,22 +121,23 @@ class Rule:
         }[self.kind]
 
     def threshold(self, curve: ValidationCurve) -> float | None:
-        """Give the score that qualifies, for the rules that set one."""
-        return None if self.kind in ("max-size", "none") else self._least(curve).item()
+        """Return the lowest score that qualifies, for the rules that set one."""
+        return None if self.kind in ("max-size", "none") else self._lowest_score(curve).item()
 
     def pick(self, curve: ValidationCurve) -> int:
-        """Give the smallest candidate that qualifies."""
+        """Return the smallest candidate that qualifies."""
         return int(self.picks(curve))
 
     def picks(self, curves: ValidationCurve) -> Ints:
+        """Return the pick of each curve in a stack."""
         if self.kind == "none":
             return np.full(curves.score.shape[:-1], NO_MODEL)
         if self.kind != "max-size":
-            return curves.smallest(curves.reaches(self._least(curves)))
+            return curves.smallest(curves.reaches(self._lowest_score(curves)))
         fits = np.maximum(curves.size, curves.refit_size) <= self.value * (1 + _ROUNDING)
         return BEST.picks(replace(curves, score=np.where(fits, curves.score, -np.inf)))
 
-    def _least(self, curve: ValidationCurve) -> Floats:
+    def _lowest_score(self, curve: ValidationCurve) -> Floats:
         best = curve.best
         if self.kind == "one-se":
             return best - _at_lowest(-curve.score, curve.error)
@@ -138,5 +147,7 @@ class Rule:
 BEST, ONE_SE, NONE = Rule("best"), Rule("one-se"), Rule("none")
 # The default tolerance is a convention, and the table shows 1% and 10% beside it.
 RECOMMENDED = Rule("within", 0.05)
+# The report's slider runs through these.
 TOLERANCES = (BEST, *(Rule("within", percent / 100) for percent in range(1, 21)))
+# The table of results has these rows, and that of the user's own rule.
 TABLE = (BEST, TOLERANCES[1], TOLERANCES[5], TOLERANCES[10], ONE_SE, NONE)

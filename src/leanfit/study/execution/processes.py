@@ -29,14 +29,18 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 
 
 class Process:
-    """A worker process. The first message is a value to keep, and each later one a call on it."""
+    """A worker process, which is sent messages through a pipe.
+
+    The first message is a value for it to keep, and is answered with leanfit's version. Each later
+    one is `(function, *arguments)`, and is answered with `function(kept, *arguments)`.
+    """
 
     def __init__(self) -> None:
         cache = str(cache_folder("kernels").parent)
-        own = {"PYTHONPATH": "", "LEANFIT_CACHE": cache, **ONE_THREAD}
+        environment = {"PYTHONPATH": "", "LEANFIT_CACHE": cache, **ONE_THREAD}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, *_import_path()],
-            env=os.environ | own,
+            env=os.environ | environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -80,20 +84,21 @@ class WorkerPool:
             stack.callback(process.end)
             executor.submit(self._enlist, process)
 
-    def compute(self, function: Callable[..., Any], *given: Any) -> Any:
-        """Return `function(problem, *given)`, from whichever worker is idle first."""
+    def compute(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Return `function(problem, *arguments)`, from whichever worker is idle first."""
         process = self._idle.get()
         try:
             if process:
                 with suppress(Exception):
-                    return process.ask(function, *given)
+                    return process.ask(function, *arguments)
                 process = None
-            return function(self._problem, *given)
+            return function(self._problem, *arguments)
         finally:
             self._idle.put(process)
             self._compiled.set()
 
     def _enlist(self, process: Process) -> None:
+        """Send the problem to a new worker, and make it idle. A thread replaces one that fails."""
         ready = False
         with suppress(Exception):
             ready = process.ask(self._problem) == __version__
@@ -121,11 +126,12 @@ def _send(value: Any, pipe: IO[bytes]) -> None:
 
 def serve() -> None:
     """Answer messages until the pipe closes, as it does when the parent ends in any way."""
-    gc.set_threshold(500_000)
-    asked, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    (kept,) = pickle.load(asked)
+    gc.set_threshold(500_000)  # Imports make many objects and no garbage.
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # A stray print must not land among the answers.
+    (kept,) = pickle.load(requests)
     _send(__version__, answers)
     with one_blas_thread():
         while True:
-            function, *given = pickle.load(asked)
-            _send(function(kept, *given), answers)
+            function, *arguments = pickle.load(requests)
+            _send(function(kept, *arguments), answers)

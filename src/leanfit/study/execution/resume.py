@@ -22,7 +22,7 @@ _LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy")  # A task computes with
 
 
 class Checkpoint:
-    """A checkpoint holds finished tasks by name. An interruption saves it, and success deletes it.
+    """The results of finished tasks, by name. An interruption saves them; success deletes them.
 
     The files are pickles, which is why they live in a folder that only this user can write.
     """
@@ -34,13 +34,11 @@ class Checkpoint:
         self._unsaved: dict[str, Any] = {}
         self._saved_at = time.monotonic()
         self.done: dict[str, Any] = {}
-        for part in _listed(self._folder) if self._may_have_parts() else ():
-            if saved := read_cached(part):
-                self.done |= pickle.loads(saved)
-        for other in _listed(self._runs):
-            with suppress(OSError):
-                if time.time() - other.stat().st_mtime > KEEP_SECONDS:
-                    shutil.rmtree(other)
+        if self._may_have_parts():
+            for part in _listed(self._folder):
+                if saved := read_cached(part):
+                    self.done |= pickle.loads(saved)
+        _delete_old_runs(self._runs)
 
     def add(self, name: str, result: Any) -> None:
         self.done[name] = self._unsaved[name] = result
@@ -63,13 +61,21 @@ class Checkpoint:
         self._unsaved, self._saved_at = {}, time.monotonic()
 
     def _may_have_parts(self) -> bool:
+        """Look for a saved run of this table's shape, which spares most runs the fingerprint."""
         return any(folder.name.startswith(self._shape) for folder in _listed(self._runs))
 
     @cached_property
     def _folder(self) -> Path:
-        """The name depends on the whole problem and all the code. Most runs never work it out."""
+        """Return this run's folder, whose name depends on the whole problem and all the code."""
         key = fingerprint(self._study, leanfit, *map(version, _LIBRARIES))
         return self._runs / f"{self._shape}{key}"
+
+
+def _delete_old_runs(runs: Path) -> None:
+    for folder in _listed(runs):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > KEEP_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _listed(folder: Path) -> list[Path]:

@@ -49,7 +49,7 @@ def _accelerate() -> ctypes.CDLL | None:
 
 
 def limit_this_thread() -> Callable[[], None]:
-    """Limit Apple's BLAS, whose setting belongs to each thread. The result lifts the limit."""
+    """Limit Apple's BLAS, which has a setting for each thread, and return a way to undo that."""
     if (library := _accelerate()) is None:
         return lambda: None
     before = library.BLASGetThreading()

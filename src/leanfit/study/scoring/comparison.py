@@ -25,6 +25,8 @@ FLATTEST, SEPARATING = 1e-3, 5.0
 
 @dataclass(frozen=True)
 class Contrast:
+    """One metric of the model and of the existing score, on the same rows."""
+
     model: Estimate
     existing: Estimate
     difference: Estimate  # It is paired, and is the model's score less the existing one's.
@@ -32,6 +34,8 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Comparison:
+    """An existing score, as it was made comparable with the model, and how the two differ."""
+
     column: str
     values: Floats  # (rows,) Higher means more of the outcome, and a blank is NaN.
     reversed: bool  # In the column itself, lower meant more.
@@ -50,6 +54,7 @@ class Comparison:
 
 
 def check_comparison(dataset: Dataset) -> None:
+    """Refuse an existing score that cannot be compared with a model of this outcome."""
     if dataset.compared is None:
         return
     family, outcome = family_of(dataset.outcome), dataset.outcome
@@ -61,7 +66,8 @@ def check_comparison(dataset: Dataset) -> None:
             kind="options-conflict",
             about=["compare", "positive"],
         )
-    if (known := np.isfinite(dataset.compared).sum()) < FEWEST_COMPARED_ROWS:
+    known = np.isfinite(dataset.compared).sum()
+    if known < FEWEST_COMPARED_ROWS:
         raise InputError(
             f"{dataset.compared_column} has a number in only {known} rows with an outcome, and "
             f"needs {FEWEST_COMPARED_ROWS}. Name another column.",
@@ -94,15 +100,24 @@ def compare(
 
     def contrast(metric: Metric) -> Contrast | None:
         theirs = existing(known if metric.ranks else family.link.linear(values[rows]))
-        own, other = (scorer.draws(one, [metric])[metric.name] for one in (predicted, theirs))
-        model = on_all_rows.scores.get(metric.name) if complete else scorer.estimate(own, metric)
-        rival, difference = scorer.estimate(other, metric), scorer.estimate(own - other)
+        model_draws, existing_draws = (
+            scorer.draws_of(predicted, metric),
+            scorer.draws_of(theirs, metric),
+        )
+        model = (
+            on_all_rows.scores.get(metric.name)
+            if complete
+            else scorer.estimate(model_draws, metric)
+        )
+        rival, difference = (
+            scorer.estimate(existing_draws, metric),
+            scorer.estimate(model_draws - existing_draws),
+        )
         return Contrast(model, rival, difference) if model and rival and difference else None
 
-    found = {
-        one.name: contrast(one) for one in family.scoring.metrics if one.ranks or is_prediction
-    }
-    contrasts = {name: one for name, one in found.items() if one}
+    metrics = [metric for metric in family.scoring.metrics if metric.ranks or is_prediction]
+    by_name = {metric.name: contrast(metric) for metric in metrics}
+    contrasts = {name: defined for name, defined in by_name.items() if defined}
     column = str(dataset.compared_column)
     return Comparison(column, values, flipped, rescaled, is_prediction, contrasts)
 
@@ -121,8 +136,9 @@ def _in_the_targets_units(outcome: Outcome, score: Floats) -> bool:
 
 
 def _fitted_to(outcome: Outcome, score: Floats, rising: bool = False) -> Floats:
-    """Give the predictions of a model of that one variable, fitted to these very rows."""
-    family, standard = family_of(outcome), ((score - score.mean()) / (score.std() or 1))[None]
+    """Return the predictions of a model of that one variable, fitted to these very rows."""
+    family = family_of(outcome)
+    standard = ((score - score.mean()) / (score.std() or 1))[None]
     outcome = replace(outcome, floors=())
     (slope,), _ = family.calibration.recalibration(outcome, standard, with_slope=True)
     if rising:  # The figures rank the rows by these values.

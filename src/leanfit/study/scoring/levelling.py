@@ -9,7 +9,7 @@ from leanfit.metrics.predicted import Predicted
 
 
 def levelled(outcome: Outcome, predicted: Predicted, part_of_row: Ints) -> Predicted:
-    """Shift each model in each part, so that only its differences within a part count."""
+    """Refit each model's intercept in each part, so that only differences within a part count."""
     linear = predicted.linear.copy()
     for part in np.unique(part_of_row):
         rows = np.flatnonzero(part_of_row == part)
@@ -18,7 +18,11 @@ def levelled(outcome: Outcome, predicted: Predicted, part_of_row: Ints) -> Predi
 
 
 def _shifts(outcome: Outcome, predicted: Predicted) -> Floats:
-    """A part with no event, or with nothing else, has no finite shift. It is given half a row."""
+    """Return each model's change of intercept.
+
+    A part with no event, or with nothing else, has no finite one. It is given half a row of what it
+    lacks.
+    """
     calibration = family_of(outcome).calibration
     shifts = calibration.shifts(outcome, predicted)
     if np.isfinite(shifts).all():

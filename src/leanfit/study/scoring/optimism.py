@@ -19,10 +19,11 @@ UNCERTAIN_OPTIMISM = 0.75
 
 
 def for_more_rows(estimate: Estimate, metric: Metric, apparent: float, folds: int) -> Estimate:
-    """Move the favourable end, as the final model learns from the rows that each fold held out.
+    """Move the favourable end, as the final model is also trained on the rows that a fold held out.
 
-    If error falls as 1/rows, that is worth optimism / (2 × folds − 1). Where variables are still
-    being discovered it falls faster, hence optimism / folds.
+    `apparent` is the final model's score on its own rows. If error falls as 1/rows, the further
+    rows are worth optimism / (2 × folds − 1). Where variables are still being discovered it falls
+    faster, hence optimism / folds.
     """
     if estimate.interval is None:
         return estimate
@@ -33,10 +34,10 @@ def for_more_rows(estimate: Estimate, metric: Metric, apparent: float, folds: in
 
 
 def for_stratified_folds(estimate: Estimate, classes: int, rows: int) -> Estimate:
-    """Move the bad end of a log loss, which such folds flatter.
+    """Move the upper end of a log loss, which stratified folds flatter.
 
-    Each test fold has its training rows' own shares of the classes, so their error goes unseen. It
-    is worth χ²(classes − 1) / rows, and twice its mean covers most of that.
+    Each test fold has the same shares of the classes as its training rows, so the error in those
+    shares goes unseen. It is worth χ²(classes − 1) / rows, and twice its mean covers most of that.
     """
     if estimate.interval is None:
         return estimate
@@ -45,28 +46,30 @@ def for_stratified_folds(estimate: Estimate, classes: int, rows: int) -> Estimat
 
 
 def difference(held_out: Draws, apparent: Draws, multiplier: float) -> Estimate:
-    """Estimate the paired difference of two rules, whose final models differ by `apparent`.
+    """Estimate the paired difference in score between two ways to choose a model.
 
-    The folds can pick alike where the final models differ, and then show no variance at all.
+    `held_out` is the difference between their folds' models on unseen rows, and `apparent` that
+    between their final models on all rows. The folds can pick alike where the final models differ,
+    and `held_out` alone would then show no variance at all.
     """
-    mean, spread = float(held_out.repeats.mean()), apparent.standard_error()
+    mean, apparent_error = float(held_out.repeats.mean()), apparent.standard_error()
     optimism = float(apparent.repeats[0]) - mean
     # The corrected t overstates the noise of a difference. The other two errors come from the same
     # rows, so they do not add up.
-    error = max(replace(held_out, folds=np.empty(0)).standard_error(), spread)
+    error = max(replace(held_out, folds=np.empty(0)).standard_error(), apparent_error)
     margin = multiplier * math.hypot(error, UNCERTAIN_OPTIMISM * optimism)
     if math.isnan(margin):  # A single period shows no spread.
         return Estimate(mean, None)
     low, high = mean - margin, mean + margin
-    if spread == 0:  # Both rules have the same final model.
+    if apparent_error == 0:  # Both rules have the same final model.
         low, high = min(low, 0.0), max(high, 0.0)
     return Estimate(mean, (low, high))
 
 
-def within_reach(paired: Estimate, own: Estimate, other: Estimate) -> Estimate:
-    """A difference's interval need not go beyond what the two scores' own intervals allow."""
-    if not (paired.interval and own.interval and other.interval):
+def within_reach(paired: Estimate, first: Estimate, second: Estimate) -> Estimate:
+    """Narrow a difference's interval to what the intervals of its two scores allow."""
+    if not (paired.interval and first.interval and second.interval):
         return paired
-    low = max(paired.interval[0], own.interval[0] - other.interval[1])
-    high = min(paired.interval[1], own.interval[1] - other.interval[0])
+    low = max(paired.interval[0], first.interval[0] - second.interval[1])
+    high = min(paired.interval[1], first.interval[1] - second.interval[0])
     return replace(paired, interval=(low, high))

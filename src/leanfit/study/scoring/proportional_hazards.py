@@ -24,12 +24,15 @@ _MOST_VARIABLES, _MOST_ROWS = 12, 20_000
 
 @dataclass(frozen=True)
 class EffectsByPeriod:
-    """These say how strong a model's effects are in each period. The first is the whole model's."""
+    """How strong a model's effects are in each period of the follow-up.
 
-    cuts: Floats  # These times lie between the periods.
-    variables: tuple[str, ...]  # These name the other effects.
+    The first effect is that of the whole linear predictor, and those of `variables` follow.
+    """
+
+    cuts: Floats  # (periods - 1,) These times lie between the periods.
+    variables: tuple[str, ...]
     factors: Floats  # (periods, effects) A factor of 1 is as in the model, and 0 is no effect.
-    errors: Floats
+    errors: Floats  # (periods, effects) Each factor has this standard error.
     p_values: Floats  # (effects,) Each tests whether one factor holds for all periods.
 
 
@@ -41,30 +44,38 @@ def effects_by_period(
         return {}
     rows = np.arange(0, len(dataset.outcome), -(-len(dataset.outcome) // _MOST_ROWS))
     outcome, table = dataset.outcome.take(rows), dataset.table.take(rows)
-    if not len(cuts := _cuts(outcome)):
+    cuts = _cuts(outcome)
+    if not len(cuts):
         return {}
     sets = risk_sets(outcome)
 
     def check(model: Model) -> EffectsByPeriod:
         linear = linear_predictor(model, table)[:, 0]
-        found, names = [factors_by_period(sets, cuts, linear, linear[None])], model.names[:0]
+        estimates = [factors_by_period(sets, cuts, linear, linear[None])]
+        names: tuple[str, ...] = ()
         if each_variable and len(model.variables) > 1:
             names = model.names[:_MOST_VARIABLES]
             parts = Rows(model, table).evaluate(Arithmetic(model).contributions[: len(names)])
-            found.append(factors_by_period(sets, cuts, linear, np.array([*map(np.ravel, parts)])))
-        factors, errors = np.concatenate(found, axis=2)
+            estimates.append(
+                factors_by_period(sets, cuts, linear, np.array([*map(np.ravel, parts)]))
+            )
+        factors, errors = np.concatenate(estimates, axis=2)
         return EffectsByPeriod(cuts, names, factors, errors, drift_p_values(factors, errors))
 
     return {key: check(model) for key, model in models.items() if model.variables}
 
 
 def _cuts(outcome: Outcome) -> Floats:
-    """Give round times that share the events out about equally."""
+    """Return round times that share the events out about equally."""
     events = np.sort(np.asarray(outcome.time)[outcome.values[:, 0] == EVENT])
     periods = min(_PERIODS, len(events) // _EVENTS_PER_PERIOD)
-    if periods < 2 or not (until := events[-len(events) // 10]) > 0:
+    if periods < 2:
+        return np.empty(0)
+    until = events[-len(events) // 10]  # The last tenth of the events may lie far out.
+    if until <= 0:
         return np.empty(0)
     times = round_times(outcome, until, 30)
     before = events.searchsorted(times)
-    nearest = np.abs(before - len(events) * np.arange(1, periods)[:, None] / periods).argmin(axis=1)
+    wanted = len(events) * np.arange(1, periods)[:, None] / periods
+    nearest = np.abs(before - wanted).argmin(axis=1)
     return np.unique(times[nearest[(before[nearest] > 0) & (before[nearest] < len(events))]])

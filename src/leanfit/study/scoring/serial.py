@@ -1,6 +1,6 @@
-"""Take out of rows in time what their own past foretells, so that what is left is independent.
+"""Prewhiten rows in time: remove what their own past predicts, so that the rest is independent.
 
-Unrelated series drift together for long stretches. Their steps do not.
+Unrelated series drift together for long stretches, but their steps do not.
 """
 
 from dataclasses import dataclass
@@ -10,27 +10,27 @@ import numpy as np
 
 from leanfit.arrays import Floats, Ints
 
-# The past is the mean over so many earlier times, as in Corsi (2009). The last time alone would
-# miss a slow drift under fresh noise.
+# The past is summed up by its means over windows of these lengths, as in Corsi (2009). The last
+# time alone would miss a slow drift under fresh noise.
 WINDOWS = (1, 4, 16)
 _ROUNDS = 3  # The slope and the serial correlation are estimated in turn (Cochrane and Orcutt).
 
 
 def sums_by(levels: Ints, values: Floats) -> Floats:
     """Sum the (..., rows) values within each level."""
-    sums = [np.bincount(levels, one) for one in values.reshape(-1, len(levels))]
+    sums = [np.bincount(levels, line) for line in values.reshape(-1, len(levels))]
     return np.reshape(sums, (*values.shape[:-1], -1))
 
 
 @dataclass(frozen=True)
 class Past:
-    """What comes before each row within its period, since each period has another model."""
+    """The rows before each row in its own period, since each period has another model."""
 
-    moment: Ints  # (rows,) These count from 0, and none spans two periods.
+    moment: Ints  # (rows,) Points in time are numbered from 0, and none spans two periods.
     period: Ints  # (moments,)
     series: Ints  # (rows,) The rows of one shop or person in one period share a number.
-    windows: tuple[int, ...]
-    rows: Ints  # These have a past.
+    windows: tuple[int, ...]  # These of the `WINDOWS` fit twice into a period.
+    rows: Ints  # Only these rows have a past, since the others open their period.
 
     @classmethod
     def of(cls, times: Ints, periods: Ints, groups: Ints | None) -> Self:
@@ -61,18 +61,24 @@ class Past:
         return filtered
 
     def _means(self, values: Floats) -> list[Floats]:
-        """Give each window's mean of all rows and, if rows share times, of the row's own series."""
+        """Return each window's mean of all rows and, if rows share times, of the row's series."""
         by_moment = sums_by(self.moment, values) / np.bincount(self.moment)
-        means = [_earlier(by_moment, self.period, one)[..., self.moment] for one in self.windows]
+        means = [
+            _earlier(by_moment, self.period, window)[..., self.moment] for window in self.windows
+        ]
         if len(self.period) < len(self.moment):
-            in_turn = np.lexsort((self.moment, self.series))
-            ordered, series, back = values[..., in_turn], self.series[in_turn], in_turn.argsort()
-            means += [_earlier(ordered, series, one)[..., back] for one in self.windows]
+            by_series = np.lexsort((self.moment, self.series))
+            ordered, series, back = (
+                values[..., by_series],
+                self.series[by_series],
+                by_series.argsort(),
+            )
+            means += [_earlier(ordered, series, window)[..., back] for window in self.windows]
         return means
 
 
 def _earlier(values: Floats, runs: Ints, window: int) -> Floats:
-    """Average up to so many values before each in its run, or give 0. The `runs` never fall."""
+    """Average up to `window` values before each in its run, or else 0. The `runs` never fall."""
     ends = np.arange(len(runs))
     starts = np.maximum(ends - window, runs.searchsorted(runs))
     before = values.cumsum(axis=-1) - values

@@ -7,7 +7,7 @@ from leanfit.data.table import Dataset, Table, Variable
 from leanfit.families.catalogue import family_of
 from leanfit.study.scoring.scorer import Scorer
 
-# Both limits are judgements. Among more sites, none moves a fold's intercept much.
+# This is a judgement: among more sites, none moves a fold's intercept much.
 MOST_SITES = 40
 # This is a judgement: groups with fewer rows than this are people, to be compared with each other.
 SMALLEST_TYPICAL_SITE = 25
@@ -52,7 +52,7 @@ def has_site_traits(dataset: Dataset) -> bool:
         return False
     first_of_site = np.unique_all(groups).indices[groups]
     columns = (dataset.table.values(variable) for variable in dataset.table.variables)
-    return any(np.array_equal(one, one[first_of_site], equal_nan=True) for one in columns)
+    return any(np.array_equal(column, column[first_of_site], equal_nan=True) for column in columns)
 
 
 def held_out_scorer(tested: Dataset, sites: Table | None, test_fold: Ints, seed: int) -> Scorer:

@@ -21,14 +21,15 @@ from leanfit.metrics.predicted import Predicted
 from leanfit.study.scoring.serial import Past, sums_by
 
 # The first forecasts may not have seen a whole year, and their errors then drift. So the later
-# half is also tested alone. Its z loses so much, which keeps the false alarms on walks as they are.
+# half is also tested alone. This is taken off its z, so that random walks pass no more often.
 SECOND_LOOK = 2.0
-_MOST_LOG_ODDS = 2.0  # Beyond this, a few overconfident predictions would decide the slope.
+# This is a judgement: beyond it, a few overconfident predictions would decide the slope.
+_MOST_LOG_ODDS = 2.0
 _ROUNDING = 1e-18  # A smaller share of a sum of squares is rounding error.
 
 
 def slope_z(tested: Dataset, test_fold: Ints, model: Predicted, baseline: Predicted) -> float:
-    """Give the z of the slope on the independent units.
+    """Return the slope's z statistic, counting only independent units as evidence.
 
     Parameters
     ----------
@@ -39,24 +40,32 @@ def slope_z(tested: Dataset, test_fold: Ints, model: Predicted, baseline: Predic
     model, baseline : Predicted
         Held-out predictions from the same folds. The baseline may be any model.
     """
-    pair, weights = _pair(tested.outcome, model, baseline), _weights(tested.outcome)
+    pair = _pair(tested.outcome, model, baseline)
+    weights = _weights(tested.outcome)
     times, groups, periods = tested.order, tested.groups, test_fold[0]
     if times is None:
-        return _either_way(pair, weights, np.arange(len(weights)) if groups is None else groups)
+        return _z_across_or_within(
+            pair, weights, np.arange(len(weights)) if groups is None else groups
+        )
 
     def in_time(rows: Ints) -> float:
         past = Past.of(times[rows], periods[rows], None if groups is None else groups[rows])
-        steps, left = past.removed_from(pair[..., rows]), rows[past.rows]
-        units = (one[left] for one in (times, groups) if one is not None)
-        return min(_either_way(steps, weights[left], unit_of_row) for unit_of_row in units)
+        prewhitened, with_past = past.removed_from(pair[..., rows]), rows[past.rows]
+        units = (labels[with_past] for labels in (times, groups) if labels is not None)
+        return min(
+            _z_across_or_within(prewhitened, weights[with_past], unit_of_row)
+            for unit_of_row in units
+        )
 
     later = np.flatnonzero(periods >= (periods.max() + 1) // 2)
     return max(in_time(np.arange(len(periods))), in_time(later) - SECOND_LOOK)
 
 
 def slope_z_within(outcome: Outcome, levels: Ints, model: Predicted, baseline: Predicted) -> float:
-    """Give that z among rows of one level, such as a site or a batch, whose own mean is ignored."""
-    return _within(_pair(outcome, model, baseline), _weights(outcome), np.unique_inverse(levels)[1])
+    """Return the z among rows of the same level, such as a site, whose own mean is ignored."""
+    return _z_within(
+        _pair(outcome, model, baseline), _weights(outcome), np.unique_inverse(levels)[1]
+    )
 
 
 def _weights(outcome: Outcome) -> Floats:
@@ -64,7 +73,7 @@ def _weights(outcome: Outcome) -> Floats:
 
 
 def _pair(outcome: Outcome, model: Predicted, baseline: Predicted) -> Floats:
-    """Average over the repeats, which takes out the luck of the splits."""
+    """Return the errors and the differences, averaged over the repeats to even out the splits."""
     # A case-control sample is evidence as it stands: at a low prevalence its events weigh nothing.
     as_sampled = replace(baseline, linear=baseline.linear - outcome.shift)
     family, differences = family_of(outcome), model.linear - baseline.linear
@@ -77,29 +86,31 @@ def _pair(outcome: Outcome, model: Predicted, baseline: Predicted) -> Floats:
     return pair / np.where(spread > 0, spread, 1)
 
 
-def _either_way(pair: Floats, weights: Floats, unit_of_row: Ints) -> float:
-    """An effect can lie between the units, or be hidden by their levels and lie within them."""
+def _z_across_or_within(pair: Floats, weights: Floats, unit_of_row: Ints) -> float:
+    """Return the larger z, as an effect can lie between the units or be hidden by their levels."""
     units = np.unique_inverse(unit_of_row)[1]
     count = int(units.max()) + 1
     products = _products(pair, weights, np.zeros(len(units), int))
     across = _as_z(_t(sums_by(units, products)), count - 2)
-    return across if count == len(units) else max(across, _within(pair, weights, units))
+    return across if count == len(units) else max(across, _z_within(pair, weights, units))
 
 
-def _within(pair: Floats, weights: Floats, units: Ints) -> float:
-    """Here even two sites can tell, but they must agree as well as their rows lead us to expect."""
+def _z_within(pair: Floats, weights: Floats, units: Ints) -> float:
+    """Return the z within units. Even two can tell, if they agree as well as their rows suggest."""
     products = _products(pair, weights, units)
     t = min(_t(products), _t(sums_by(units, products)))
     return _as_z(t, len(units) - int(units.max()) - 2)
 
 
 def _products(pair: Floats, weights: Floats, levels: Ints) -> Floats:
-    """Give each row's error × difference and difference², about the means of its level.
+    """Return what each row adds to the slope and to its variance, as (3, rows).
 
-    A third row holds the variance of the first, if all errors were equally variable.
+    These are error × difference and difference², about the means of the row's level, and the
+    variance of the first if all errors were equally variable.
     """
     means = sums_by(levels, pair * weights) / np.bincount(levels, weights)
-    errors, differences = centred = pair - means[..., levels]
+    centred = pair - means[..., levels]
+    errors, differences = centred
     if ((centred**2).sum(axis=(1, 2)) <= _ROUNDING * (pair**2).sum(axis=(1, 2))).any():
         return np.zeros((3, len(levels)))
     cross, squares = np.array([errors * differences, differences**2]).sum(axis=1) * weights
@@ -124,7 +135,7 @@ def _t(products: Floats) -> float:
 
 
 def _as_z(t: float, freedom: int) -> float:
-    """Give the z that is as unlikely as Student's t, by the formula of Wallace (1959)."""
+    """Return the z that is as unlikely as Student's t, by the formula of Wallace (1959)."""
     if freedom < 1:
         return 0.0
     z = math.sqrt(freedom * math.log1p(t * t / freedom)) * (8 * freedom + 1) / (8 * freedom + 3)

@@ -28,6 +28,7 @@ _DAY_OR_MONTH = re.compile(r"(0?\d|1[0-2])[-/](0?\d|1[0-2])[-/]\d")
 def subgroups(
     cells: Cells, by: Sequence[str], missing: MissingCodes, orders: Mapping[str, Sequence[str]]
 ) -> Table | None:
+    """Return the columns in `by` as levels: dates become periods, and many numbers become bands."""
     columns: dict[str, Column] = {}
     for name in by:
         levels = read_levels(cells, name, missing)
@@ -49,7 +50,7 @@ def subgroups(
 
 
 def each_subgroup(by: Table | None) -> Iterator[tuple[str, str, Ints]]:
-    """Give the column, the level and the rows of each that has any."""
+    """Yield the column, the level and the rows of each subgroup that has any rows."""
     if by is None:
         return
     for variable in by.variables:
@@ -59,6 +60,7 @@ def each_subgroup(by: Table | None) -> Iterator[tuple[str, str, Ints]]:
 
 
 def is_period(level: str) -> bool:
+    """Say whether a subgroup's level names a year or a month."""
     return bool(_PERIOD.fullmatch(level))
 
 
@@ -72,10 +74,12 @@ def _periods(name: str, levels: Levels) -> Levels | None:
         numbers = np.array(levels.numbers)
         dated = are_date_numbers(name, numbers, numbers.min(), numbers.max())
         read = moments_among({name: moments_of(levels)})[name] if dated else None
-    if read is None or not read.dates or not (known := ~np.isnan(read.values)).any():
+    if read is None or not read.dates or np.isnan(read.values).all():
         return None
+    known = ~np.isnan(read.values)
     months = np.floor(read.values[known]).astype(np.int64).astype("M8[D]").astype("M8[M]")
-    if not (span := np.ptp(months.astype(np.int64))) and len(levels.labels) <= MANY_LEVELS:
+    span = np.ptp(months.astype(np.int64))
+    if not span and len(levels.labels) <= MANY_LEVELS:  # The days of one month stay as they are.
         return None
     periods, places = np.unique_inverse(months if span < MOST_MONTHS else months.astype("M8[Y]"))
     codes = np.full(len(known), BLANK)

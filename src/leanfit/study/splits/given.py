@@ -16,9 +16,11 @@ from leanfit.study.splits.pairs import Split, Splits
 
 OWN_FOLDS = Answer("The study may choose its own folds", {"cv": None})
 
+_Masks = tuple[Bools, Bools]  # These mark one split's training rows and its test rows.
+
 
 def given_splits(cv: Any, dataset: Dataset) -> Splits:
-    """Take a scikit-learn splitter, or a list of (train, test) pairs."""
+    """Check and return the splits of a scikit-learn splitter, or of a list of (train, test)."""
     pairs = _pairs(cv, dataset)
     _in_repeats(pairs, len(dataset.table))  # A fault of the splitter itself is named first.
     forecast = dataset.order is not None and _run_forward(pairs, dataset.order)
@@ -34,11 +36,14 @@ def given_splits(cv: Any, dataset: Dataset) -> Splits:
 
 
 def with_order_of(cv: Any, dataset: Dataset) -> Dataset:
-    """A splitter that forecasts down the rows says that they are in time, for the inner folds."""
+    """Take the rows to be in time order if the splitter always tests later rows than it trains on.
+
+    The inner folds then run forward too.
+    """
     if cv is None or dataset.order is not None:
         return dataset
-    as_filed = replace(dataset, order=np.unique_inverse(dataset.source_rows)[1])
-    return as_filed if is_forecast(cv, as_filed) else dataset
+    in_file_order = replace(dataset, order=np.unique_inverse(dataset.source_rows)[1])
+    return in_file_order if is_forecast(cv, in_file_order) else dataset
 
 
 def is_forecast(cv: Any, dataset: Dataset) -> bool:
@@ -48,7 +53,7 @@ def is_forecast(cv: Any, dataset: Dataset) -> bool:
     return False
 
 
-def _run_forward(pairs: list[tuple[Bools, Bools]], times: Ints) -> bool:
+def _run_forward(pairs: list[_Masks], times: Ints) -> bool:
     last = times.max()
     return bool(pairs) and all(
         times[train].max(initial=0) <= times[test].min(initial=last) for train, test in pairs
@@ -59,8 +64,8 @@ def _unusable(message: str) -> InputError:
     return InputError(message, OWN_FOLDS, kind="splitter")
 
 
-def _pairs(cv: Any, dataset: Dataset) -> list[tuple[Bools, Bools]]:
-    from sklearn.model_selection import check_cv
+def _pairs(cv: Any, dataset: Dataset) -> list[_Masks]:
+    from sklearn.model_selection import check_cv  # It is slow to import, and seldom needed.
 
     y = dataset.outcome.values[:, 0]
 
@@ -78,8 +83,8 @@ def _pairs(cv: Any, dataset: Dataset) -> list[tuple[Bools, Bools]]:
             raise _unusable(f"The splitter could not split the {len(y):,} rows: {error}") from None
 
 
-def _in_repeats(pairs: list[tuple[Bools, Bools]], rows: int) -> Splits:
-    """A repeat ends where a row would be tested a second time."""
+def _in_repeats(pairs: list[_Masks], rows: int) -> Splits:
+    """Group the splits into repeats. A repeat ends where a row would be tested a second time."""
     if any(not train.any() or not test.any() or (train & test).any() for train, test in pairs):
         raise _unusable("The splitter gives a split with an empty side, or with a row on both.")
     repeats: list[list[Split]] = []
@@ -91,7 +96,11 @@ def _in_repeats(pairs: list[tuple[Bools, Bools]], rows: int) -> Splits:
         repeats[-1].append(Split.of(train, test))
         tested[-1] |= test
     folds = {len(repeat) for repeat in repeats}
-    if len(folds) != 1 or folds == {1} or any((one != tested[0]).any() for one in tested):
+    if (
+        len(folds) != 1
+        or folds == {1}
+        or any((in_repeat != tested[0]).any() for in_repeat in tested)
+    ):
         raise _unusable(
             "The splitter must test the same rows once in every repeat, in two or more folds, as "
             "KFold and TimeSeriesSplit do."
@@ -99,10 +108,12 @@ def _in_repeats(pairs: list[tuple[Bools, Bools]], rows: int) -> Splits:
     return Splits(tuple(map(tuple, repeats)))
 
 
-def _with_whole_groups(
-    pairs: list[tuple[Bools, Bools]], groups: Ints, column: str | None
-) -> list[tuple[Bools, Bools]]:
-    """A copied row follows its original. The splitter itself must keep other groups whole."""
+def _with_whole_groups(pairs: list[_Masks], groups: Ints, column: str | None) -> list[_Masks]:
+    """Refuse splits that cut through a group.
+
+    Groups without a `column` are copies of a row. The splitter cannot know of those, so each copy
+    is moved to the side of its original.
+    """
     if column is None:
         original = np.unique_all(groups).indices[groups]
         pairs = [(train[original], test[original]) for train, test in pairs]

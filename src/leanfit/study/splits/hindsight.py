@@ -13,7 +13,11 @@ from leanfit.study.splits.pairs import Splits
 
 
 def known_before(dataset: Dataset, train: Ints, test: Ints) -> Dataset:
-    """Censor the training rows where the test rows start, if they all come earlier."""
+    """Return the dataset as it was known when the test rows began.
+
+    In a forecast of a time to event, each training row is censored at that date, since a later
+    event would be hindsight. Any other dataset is returned as it is.
+    """
     outcome, entry = dataset.outcome, dataset.outcome.entry
     if entry is None or not len(test) or entry[train].max(initial=-np.inf) > entry[test].min():
         return dataset
@@ -26,22 +30,24 @@ def known_before(dataset: Dataset, train: Ints, test: Ints) -> Dataset:
 
 
 def tested_rows(dataset: Dataset, splits: Splits) -> Dataset:
-    """Give the rows that are tested, marking the periods that fall short of the horizon.
+    """Return the rows that are tested, with a mark on the periods that fall short of the horizon.
 
-    A period does so if its own follow-up cannot check a risk by then, or if that of its training
-    rows could not state one.
+    A period falls short if its own follow-up is too brief to check a risk at the horizon, or if
+    that of its training rows was too brief to estimate one.
     """
     if splits.forecast and family_of(dataset.outcome).abilities.timed:
         short = np.zeros(len(dataset.outcome), bool)
         for split in splits:
             known = known_before(dataset, split.train, split.test).outcome
-            short[split.test] |= any(_is_short(known.take(r)) for r in (split.train, split.test))
+            if _is_short(known.take(split.train)) or _is_short(known.take(split.test)):
+                short[split.test] = True
         if short.any():
             dataset = replace(dataset, outcome=replace(dataset.outcome, short=short))
     return dataset.take(splits.tested)
 
 
 def _is_short(outcome: Outcome) -> bool:
+    """Say whether rows are censored before the horizon, and too few are followed beyond it."""
     times, horizon = np.asarray(outcome.time), float(outcome.horizon or 0)
     lost = (outcome.values[:, 0] == CENSORED) & (times < horizon)
     return bool(lost.any() and np.count_nonzero(times >= horizon) < horizons.FEWEST)

@@ -13,9 +13,9 @@ from leanfit.arrays import Bits, Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Split:
-    """A split holds the rows that a model learns from, and its test rows. A row may be in neither.
+    """The rows that a model is trained on, and those that test it. A row may be in neither.
 
-    Each side takes one bit for a row, since a study may hold thousands of splits.
+    Each side is stored as one bit for each row, since a study may hold thousands of splits.
     """
 
     train_bits: Bits
@@ -36,7 +36,10 @@ class Split:
 
 @dataclass(frozen=True)
 class Splits:
-    """Every repeat has as many folds, and tests the same rows, each of them once."""
+    """The splits of a repeated cross-validation. Iteration runs by repeat and then by fold.
+
+    Every repeat has the same number of folds, and tests the same rows, each of them once.
+    """
 
     repeats: tuple[tuple[Split, ...], ...]
     forecast: bool = False  # Every split tests rows that come after those it trains on.
@@ -54,20 +57,20 @@ class Splits:
 
     @cached_property
     def tested(self) -> Ints:
-        """Give the rows that are tested, rising. Held-out predictions are of these alone."""
+        """Return the rows that are tested, in rising order. Only these get held-out predictions."""
         return np.sort(np.concatenate([split.test for split in self.repeats[0]]))
 
     @cached_property
     def test_fold(self) -> Ints:
-        """Give the (repeats, tested rows) fold that tests each."""
-        found = np.empty((len(self.repeats), self.tested[-1] + 1), np.int32)
-        for own, repeat in zip(found, self.repeats, strict=True):
+        """Return the fold that tests each row in each repeat, as (repeats, tested rows)."""
+        by_repeat = np.empty((len(self.repeats), self.tested[-1] + 1), np.int32)
+        for fold_of_row, repeat in zip(by_repeat, self.repeats, strict=True):
             for fold, split in enumerate(repeat):
-                own[split.test] = fold
-        return found.take(self.tested, axis=1)
+                fold_of_row[split.test] = fold
+        return by_repeat.take(self.tested, axis=1)
 
     def gather(self, by_split: Sequence[Floats]) -> Floats:
-        """Put each split's (..., test rows) together as (repeats, ..., tested rows)."""
+        """Join each split's (..., test rows) values as (repeats, ..., tested rows)."""
         whole = np.empty((len(self.repeats), *by_split[0].shape[:-1], len(self.tested)))
         for index, part in enumerate(by_split):
             repeat, fold = divmod(index, self.folds)

@@ -1,4 +1,4 @@
-"""Deal folds that keep each group whole, and follow time or hold the classes in proportion."""
+"""Deal folds that keep each group whole, and that follow time or are stratified by class."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,23 +11,24 @@ from leanfit.arrays import Ints
 from leanfit.data.table import Dataset
 from leanfit.families.catalogue import family_of
 from leanfit.study.splits.pairs import Split, Splits
-from leanfit.study.splits.periods import forecasts, periods_of
+from leanfit.study.splits.periods import forecasts
 
 
 @dataclass(frozen=True)
 class Units:
-    """Units are what a split deals out: groups, moments in time, or single rows."""
+    """The units that are dealt into folds: groups, points in time, or single rows."""
 
-    of_row: Ints
+    of_row: Ints  # (rows,) Units are numbered from 0.
     count: int
-    strata: Ints | None = None  # (units,) Each holds most of this class, beyond its share.
-    with_rarest_class: float = np.inf  # So many units hold the class that fewest hold.
-    mixed: bool = False  # Some unit holds several classes.
-    in_time: bool = False  # The units are moments, numbered from the earliest.
+    strata: Ints | None = None  # (units,) A unit's stratum is its most over-represented class.
+    with_rarest_class: float = np.inf  # Every class occurs in at least this number of units.
+    mixed: bool = False  # Some unit has rows of several classes.
+    in_time: bool = False  # The units are points in time, numbered from the earliest.
     groups: Ints | None = None  # (rows,) A forecast also keeps each of these on one side.
 
     @classmethod
     def of(cls, dataset: Dataset, rows: Ints | slice = slice(None)) -> Self:
+        """Find the units of these rows, or of all rows."""
         outcome = dataset.outcome.take(rows)
         classes = family_of(outcome).likelihood.strata(outcome)
         groups = None if dataset.groups is None else dataset.groups[rows]
@@ -41,22 +42,28 @@ class Units:
         return cls(np.arange(len(outcome)), len(outcome), classes, rarest)
 
     @classmethod
-    def _joined(cls, together: Ints, classes: Ints | None) -> Self:
-        of_row = np.unique_inverse(together)[1]
+    def _joined(cls, labels: Ints, classes: Ints | None) -> Self:
+        """Make one unit of the rows that share a label."""
+        of_row = np.unique_inverse(labels)[1]
         sizes = np.bincount(of_row)
         if classes is None:
             return cls(of_row, len(sizes))
-        each = range(max(2, classes.max() + 1))
-        shares = np.array([np.bincount(of_row, classes == one) for one in each]) / sizes
-        overall = np.bincount(classes, minlength=len(each)) / len(classes)
-        holding = np.count_nonzero(shares, axis=1)
-        strata = (shares - overall[:, None]).round(12).argmax(axis=0)
-        return cls(of_row, len(sizes), strata, holding.min(), holding.sum() > len(sizes))
+        codes = range(max(2, classes.max() + 1))
+        shares = np.array([np.bincount(of_row, classes == code) for code in codes]) / sizes
+        overall = np.bincount(classes, minlength=len(codes)) / len(classes)
+        units_with_class = np.count_nonzero(shares, axis=1)
+        return cls(
+            of_row,
+            len(sizes),
+            strata=(shares - overall[:, None]).round(12).argmax(axis=0),
+            with_rarest_class=units_with_class.min(),
+            mixed=units_with_class.sum() > len(sizes),
+        )
 
     def folds(self, wanted: int) -> int:
-        """Count the folds: as many as are wanted, or as many as can each hold every class.
+        """Count the folds: as many as are wanted, or as many as can each have every class.
 
-        A few groups are a fold each, unless that would leave every fold with one class to rank.
+        A few groups become one fold each, unless every fold would then have only one class.
         """
         if self.in_time:
             return min(wanted, self.count - 1)
@@ -65,7 +72,7 @@ class Units:
         return int(min(wanted, max(2, min(self.with_rarest_class, self.count))))
 
     def can_repeat(self, folds: int) -> bool:
-        """Say whether repeats can differ. Mere copies would pass for agreement."""
+        """Say whether repeats can differ. Identical repeats would understate the variance."""
         return not self.in_time and folds < self.count
 
     def split(self, wanted: int, repeats: int, seed: int) -> Splits:
@@ -76,59 +83,62 @@ class Units:
         if strata is not None and np.bincount(strata, minlength=2).min() < folds:
             strata = None
         dealt = _deal(self.count, strata, folds, repeats, seed).take(self.of_row, axis=1)
-        return Splits(
-            tuple(tuple(Split.of(own != k, own == k) for k in range(folds)) for own in dealt)
+        by_repeat = (
+            tuple(Split.of(fold_of_row != fold, fold_of_row == fold) for fold in range(folds))
+            for fold_of_row in dealt
         )
+        return Splits(tuple(by_repeat))
 
-    def thinned(self, splits: Splits, share: float, seed: int) -> Splits:
-        """Keep the test rows, and train on this share of each split's units.
+    def thinned(self, split: Split, share: float, seed: int) -> Split:
+        """Return the split with the same test rows, and this share of its training units.
 
-        They are the latest ones or, in each stratum, the first in one random order. So a smaller
-        share lies within a larger one.
+        A forecast keeps the latest units. Otherwise each stratum keeps its first units in one
+        random order, so that a smaller share lies within a larger one.
         """
-        in_turn, strata = np.arange(self.count)[::-1], np.zeros(self.count, int)
+        order = np.arange(self.count)[::-1]
+        strata = np.zeros(self.count, int)
         if not self.in_time:
-            in_turn = np.random.default_rng(seed).permutation(self.count)
+            order = np.random.default_rng(seed).permutation(self.count)
             strata = strata if self.strata is None else self.strata
 
-        def thin(split: Split) -> Split:
-            is_train = np.isin(np.arange(len(self.of_row)), split.train)
-            units = in_turn[np.isin(in_turn, self.of_row[is_train])]
-            kept = np.zeros(self.count, bool)
-            for stratum in np.unique(strata[units]):
-                own = units[strata[units] == stratum]
-                kept[own[: math.ceil(share * len(own))]] = True
-            return Split(np.packbits(is_train & kept[self.of_row]), split.test_bits)
-
-        return replace(splits, repeats=tuple(tuple(map(thin, own)) for own in splits.repeats))
-
-    def periods(self, count: int) -> Ints:
-        """Give each row one of so many consecutive periods, where the units are moments."""
-        return periods_of(self.of_row, count)
+        is_train = np.isin(np.arange(len(self.of_row)), split.train)
+        units = order[np.isin(order, self.of_row[is_train])]
+        kept = np.zeros(self.count, bool)
+        for stratum in np.unique(strata[units]):
+            members = units[strata[units] == stratum]
+            kept[members[: math.ceil(share * len(members))]] = True
+        return Split(np.packbits(is_train & kept[self.of_row]), split.test_bits)
 
 
 def _deal(count: int, strata: Ints | None, folds: int, repeats: int, seed: int) -> Ints:
-    """Deal the very folds of scikit-learn's repeated KFold or StratifiedKFold, as a test checks.
+    """Return each unit's fold, as (repeats, units).
 
-    Importing those takes 0.9 s in each process, where a whole check of a small table takes 1.3 s.
+    These are exactly the folds of scikit-learn's repeated KFold or StratifiedKFold, as a test
+    checks. Importing those takes 0.9 s in each process, where a whole check of a small table takes
+    1.3 s.
     """
     fold_of_unit = np.empty((repeats, count), np.int32)
-    in_turn = np.arange(count, dtype=np.int32) % folds
+    round_robin = np.arange(count, dtype=np.int32) % folds
     if strata is None:
-        for own, (order,) in zip(fold_of_unit, _shuffles((count,), repeats, seed), strict=True):
-            own[order] = np.sort(in_turn)
+        for repeat, (order,) in enumerate(_shuffles((count,), repeats, seed)):
+            fold_of_unit[repeat, order] = np.sort(round_robin)
         return fold_of_unit
     present = np.flatnonzero(np.bincount(strata))
-    members = sorted((np.flatnonzero(strata == one) for one in present), key=lambda own: own[0])
-    shuffles, dealt = _shuffles(tuple(map(len, members)), repeats, seed), 0
+    members = [np.flatnonzero(strata == stratum) for stratum in present]
+    members.sort(key=lambda units: units[0])  # Scikit-learn takes classes as they first appear.
+    shuffles = _shuffles(tuple(map(len, members)), repeats, seed)
+    dealt = 0
     for units, orders in zip(members, zip(*shuffles, strict=True), strict=True):
-        fold_of_unit[:, units] = np.sort(in_turn[dealt : dealt + len(units)])[np.array(orders)]
+        fold_of_unit[:, units] = np.sort(round_robin[dealt : dealt + len(units)])[np.array(orders)]
         dealt += len(units)
     return fold_of_unit
 
 
 @lru_cache(8)
 def _shuffles(lengths: tuple[int, ...], repeats: int, seed: int) -> list[list[Ints]]:
-    """Inner splits ask for the same few again and again, and seeding costs more than shuffling."""
+    """Return a permutation of each length, for each repeat.
+
+    They are cached since inner splits ask for the same few, and seeding costs more than shuffling.
+    """
     random = np.random.RandomState(seed)
     return [[random.permutation(length) for length in lengths] for _ in range(repeats)]

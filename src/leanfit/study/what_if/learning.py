@@ -13,7 +13,7 @@ from leanfit.study.problem import Problem
 from leanfit.study.result import Choice, LearningCurve, LearningPoint
 from leanfit.study.rules import NONE, RECOMMENDED
 from leanfit.study.splits.nested import can_learn
-from leanfit.study.splits.pairs import Split, Splits
+from leanfit.study.splits.pairs import Split
 from leanfit.study.splits.units import Units
 from leanfit.study.what_if.baseline import Baseline
 
@@ -90,7 +90,7 @@ def _with_fewer_units(
     found: list[Thinned | None] = []
     for share in SHARES:
         # Each split draws its own units, so that the luck of the draw averages out.
-        (thin,) = units.thinned(Splits(((split,),)), share, problem.settings.seed + place)
+        thin = units.thinned(split, share, problem.settings.seed + place)
         if len(thin.train) < len(split.train) and can_learn(problem.dataset, thin.train, thin.test):
             sums = outer.refitted_sums(short, thin, short.candidates.index(key))
             found.append((len(thin.train), sums))

@@ -19,29 +19,32 @@ from leanfit.study.splits.pairs import Split, Splits
 def against_no_points(
     problem: Problem, pool: Runner, scorer: Scorer, splits: Splits, choices: Iterable[Choice]
 ) -> dict[int, Estimate]:
-    """Give each card's score less the other model's on the same held-out rows, by candidate."""
-    cards = {one.candidate: one for one in choices if one.candidate != NO_MODEL}
+    """Return each card's held-out score less that of a model without points, by candidate."""
+    cards = {choice.candidate: choice for choice in choices if choice.candidate != NO_MODEL}
     if not problem.settings.points or not cards:
         return {}
     by_split = pool.start(outer.tasks("no points", _without_points, splits, list(cards)))()
-    metric, differences = problem.metric, {}
-    for card, sums in zip(cards.values(), zip(*by_split, strict=True), strict=True):
-        pair = card.judged.predicted, outer.held_out(problem, splits, sums)
-        ours, theirs = (scorer.draws(each, [metric])[metric.name] for each in pair)
-        if difference := scorer.estimate(ours - theirs):
+    differences = {}
+    for card, linear in zip(cards.values(), zip(*by_split, strict=True), strict=True):
+        with_points = scorer.draws_of(card.judged.predicted, problem.metric)
+        without = scorer.draws_of(outer.held_out(problem, splits, linear), problem.metric)
+        if difference := scorer.estimate(with_points - without):
             differences[card.candidate] = difference
     return differences
 
 
 def _without_points(problem: Problem, split: Split, candidates: Sequence[int]) -> Floats:
-    """Give (candidates, outputs, test rows) sums by the same method, at the same sizes."""
-    free = Problem.of(problem.dataset, replace(problem.settings, points=None))
-    own = [free.candidates.index(problem.candidates[one]) for one in candidates]
-    return outer.refitted_sums_of_each(free, split, own)
+    """Refit these candidates without rounding to points, and predict the test rows.
+
+    The result holds linear predictors, as (candidates, outputs, test rows).
+    """
+    unrounded = Problem.of(problem.dataset, replace(problem.settings, points=None))
+    counterparts = [unrounded.candidates.index(problem.candidates[card]) for card in candidates]
+    return outer.refitted_sums_of_each(unrounded, split, counterparts)
 
 
 def price(difference: Estimate | None, metric: Metric) -> str:
-    """Put one of those differences into a sentence."""
+    """Say in a sentence how a card's score differs from that of a model without points."""
     if difference is None:
         return ""
     side, word = (1, "higher") if difference.mean > 0 else (-1, "lower")

@@ -1,7 +1,8 @@
-"""Count how often the whole selection does as well on outcomes that were shuffled."""
+"""A permutation test: how often does the whole selection do as well on shuffled outcomes?"""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,15 @@ from leanfit.study.rules import BEST, NO_MODEL
 from leanfit.study.splits.nested import own_splits
 from leanfit.study.splits.pairs import Split
 
-Gain = tuple[float, float]  # The held-out gain is first, and the inner folds' settles ties.
+
+class Gain(NamedTuple):
+    """The test's statistic: how far the best model lowers the loss of no model.
+
+    Gains are compared as tuples, so the second field only settles ties.
+    """
+
+    held_out: float
+    inner: float
 
 
 def gain_when_shuffled(problem: Problem, shuffle: int) -> Gain:
@@ -27,43 +36,52 @@ def gain_when_shuffled(problem: Problem, shuffle: int) -> Gain:
         dataset = replace(dataset, outcome=shuffled)
         problem = replace(problem, dataset=dataset)
     gains = outer.in_turn(problem, _gain, own_splits(dataset, settings, 1))
-    return sum(held_out for held_out, _ in gains), sum(inner for _, inner in gains)
+    return Gain(sum(gain.held_out for gain in gains), sum(gain.inner for gain in gains))
 
 
 def _gain(problem: Problem, split: Split) -> Gain:
-    selection, rows, family = run_fold(problem, split), split.test, problem.family
+    selection = run_fold(problem, split)
+    rows, family = split.test, problem.family
     picks = np.array([NO_MODEL, BEST.pick(selection.curve)])
     outcome = problem.dataset.outcome.take(rows)
     predicted = family.likelihood.predicted(outcome, selection.refit.linear(problem, rows, picks))
     predicted = problem.judged(outcome, predicted, rows)
     without, best = family.scoring.losses(outcome, predicted, problem.dataset.outcome)
     loss = selection.inner.loss[problem.eligible]
-    return (without - best) * len(rows), loss[NO_MODEL] - loss[1:].min(initial=np.inf)
+    return Gain((without - best) * len(rows), loss[NO_MODEL] - loss[1:].min(initial=np.inf))
 
 
 def p_value(gains: Sequence[Gain]) -> float:
-    """Give the share of gains that reach the first, which is of the true outcome and counts too."""
+    """Return the share of the gains, itself included, that reach the first: the true outcome's."""
     return sum(gain >= gains[0] for gain in gains) / len(gains)
 
 
 def donor_rows(dataset: Dataset, random: np.random.Generator) -> Ints:
-    """Say whose outcome each row takes, so that rows which belong together still do."""
-    rows, outcome = len(dataset.table), dataset.outcome
+    """Return the row whose outcome each row takes, in a shuffle that keeps the rows' dependence.
+
+    A series is rotated in time. If the outcome varies within the groups of most rows, it is
+    shuffled within each group. Otherwise whole groups swap their outcomes.
+    """
+    rows = len(dataset.table)
+    donors = np.empty(rows, np.intp)
     if dataset.order is not None:
-        in_time, donors = np.argsort(dataset.order, kind="stable"), np.empty(rows, np.intp)
+        in_time = np.argsort(dataset.order, kind="stable")
         donors[in_time] = np.roll(in_time, random.integers(1, rows))
         return donors
     if dataset.groups is None:
         return random.permutation(rows)
 
     groups, sizes = dataset.groups, np.bincount(dataset.groups)
-    members, firsts = np.argsort(groups, kind="stable"), sizes.cumsum() - sizes
-    values = family_of(outcome).likelihood.responses(outcome)
-    differs = (values != values[members[firsts]][groups]).any(axis=1)
-    donors = np.empty(rows, np.intp)
-    if 2 * sizes[np.bincount(groups, differs) > 0].sum() > rows:
-        donors[members] = np.lexsort((random.random(rows), groups))
+    by_group = np.argsort(groups, kind="stable")
+    starts = sizes.cumsum() - sizes
+    values = family_of(dataset.outcome).likelihood.responses(dataset.outcome)
+    differs_from_first = (values != values[by_group[starts]][groups]).any(axis=1)
+    varies = np.bincount(groups, differs_from_first) > 0
+    if 2 * sizes[varies].sum() > rows:
+        donors[by_group] = np.lexsort((random.random(rows), groups))
     else:
-        donor, place = random.permutation(len(sizes))[groups[members]], np.arange(rows)
-        donors[members] = members[firsts[donor] + (place - firsts[groups[members]]) % sizes[donor]]
+        donor_group = random.permutation(len(sizes))[groups[by_group]]
+        place_in_group = np.arange(rows) - starts[groups[by_group]]
+        # The rows of a smaller donor are used again from its first.
+        donors[by_group] = by_group[starts[donor_group] + place_in_group % sizes[donor_group]]
     return donors
