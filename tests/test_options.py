@@ -11,7 +11,7 @@ from leanfit.families.catalogue import FAMILIES
 from leanfit.findings import Answer
 from leanfit.methods.catalogue import METHODS
 from leanfit.settings import Options
-from leanfit.study.question import PROTOCOLS
+from leanfit.study.protocols import PROTOCOLS
 
 
 def test_the_given_keywords_give_the_same_options_again():

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leanfit.design.sizing import Sizing
-from leanfit.study.protocol import frontier
-from leanfit.study.rules import BEST, NONE, ONE_SE, Rule, ValidationCurve
+from leanfit.study.rules import BEST, NONE, ONE_SE, Rule, ValidationCurve, frontier
 
 
 def curve(floor):

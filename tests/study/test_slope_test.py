@@ -9,7 +9,7 @@ from scipy import stats
 from leanfit.link import IDENTITY
 from leanfit.metrics.predicted import Predicted
 from leanfit.study.scoring.slope_test import slope_z, slope_z_within
-from leanfit.study.signal import CLEAR, SIGNAL
+from leanfit.study.verdict import CLEAR, SIGNAL
 from tests.tables import noise, problem_of
 
 ROWS, TABLES = 240, 300

@@ -20,10 +20,10 @@ from benchmarks.peers import scikit
 from benchmarks.peers.install import SCRIPTS, interpreter
 from benchmarks.peers.scripts.classic import GRID
 from benchmarks.tables.public import HEART
-from leanfit.study.classic import Classic
+from leanfit.study.protocols import ClassicProtocol
 
 CLASSIC = "--protocol=classic"
-REPEATS = Classic.repeats
+REPEATS = ClassicProtocol.repeats
 SCRIPT_REPEATS = 10  # the scripts' further repeats cost the same, and are scaled
 _SCRIPTS = {"glmnet": "glmnet_study.R", "adelie": "adelie_study.py"}
 

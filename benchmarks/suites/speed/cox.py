@@ -15,9 +15,9 @@ from benchmarks.measuring.profiler import where_a_run_goes
 from benchmarks.measuring.timing import execute, leanfit_run, time_in_turns
 from benchmarks.peers.install import SCRIPTS, interpreter
 from benchmarks.tables.public import r_table
-from leanfit.study.classic import Classic
+from leanfit.study.protocols import ClassicProtocol
 
-REPEATS = Classic.repeats
+REPEATS = ClassicProtocol.repeats
 SCRIPT_REPEATS = 2  # the script's further repeats cost the same, and are scaled
 
 

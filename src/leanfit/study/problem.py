@@ -13,19 +13,50 @@ from leanfit.design.confounds import ConfoundLayout
 from leanfit.design.constraints import Constraints
 from leanfit.design.encode import Encoded, Encoder
 from leanfit.design.layout import Layout
+from leanfit.design.sizing import Sizing
 from leanfit.families.catalogue import family_of
+from leanfit.families.family import Family
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.training import Training
+from leanfit.metrics.metric import Metric
 from leanfit.metrics.predicted import Predicted
 from leanfit.settings import Settings
-from leanfit.study.protocol import Protocol
-from leanfit.study.question import Question
+from leanfit.study.protocols import PROTOCOLS, StudyProtocol
 from leanfit.study.scoring.levelling import levelled
 from leanfit.study.splits.hindsight import known_before
 
 
 @dataclass(frozen=True)
-class Problem(Question):
+class Specification:
+    """The data and the settings of a study, which its problem and its result both carry."""
+
+    dataset: Dataset
+    settings: Settings
+
+    @property
+    def family(self) -> Family:
+        return family_of(self.dataset.outcome)
+
+    @property
+    def metric(self) -> Metric:
+        return self.family.scoring.metric(self.settings.metric)
+
+    @property
+    def protocol(self) -> StudyProtocol:
+        return PROTOCOLS[self.settings.protocol]
+
+    @property
+    def needs_signal(self) -> bool:
+        """Say whether a model is recommended only if it beats no model."""
+        return self.protocol.needs_signal and not self.dataset.is_fixed
+
+    @property
+    def sizing(self) -> Sizing:
+        return Sizing.of(self.dataset, self.protocol.size_unit)
+
+
+@dataclass(frozen=True)
+class Problem(Specification):
     constraints: Constraints
     layout: Layout
     confound_layout: ConfoundLayout | None
@@ -37,12 +68,12 @@ class Problem(Question):
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
-        question, recipe = Question(dataset, settings), dataset.recipe
+        specification, recipe = Specification(dataset, settings), dataset.recipe
         constraints = Constraints.of(dataset, settings)
         # A shape needs its far values clipped.
         follows = recipe.follows_the_values or not constraints.plain
         layout = Layout.of(dataset.table, recipe.dummy_coding, follows, constraints.directions != 0)
-        sizing = question.sizing
+        sizing = specification.sizing
         # A fixed model is set against no model at all, since no variable is left to add to it.
         keep = np.zeros(len(dataset.table.variables), bool)
         if dataset.keep is not None and not dataset.is_fixed:
@@ -73,7 +104,7 @@ class Problem(Question):
             layout=layout,
             confound_layout=confound_layout,
             plan=plan,
-            **_candidates(question.protocol, plan, settings.methods),
+            **_candidates(specification.protocol, plan, settings.methods),
         )
 
     @property
@@ -170,11 +201,12 @@ class Problem(Question):
 
     def size_in_a_fold(self, method: str, path: Path) -> Floats:
         """Return the sizes that rules see for the models of this method's path."""
-        allowed = self.key_size[self.spans[method]]
-        return self.protocol.sizes_in_a_fold(allowed, lambda: self.size_of(path))
+        if self.protocol.uses_fitted_size:
+            return self.size_of(path)
+        return self.key_size[self.spans[method]]
 
 
-def _candidates(protocol: Protocol, plan: Plan, methods: Sequence[str]) -> dict[str, Any]:
+def _candidates(protocol: StudyProtocol, plan: Plan, methods: Sequence[str]) -> dict[str, Any]:
     """Give the fields of a problem that list its candidates."""
     candidates: list[Candidate] = []
     spans = {}

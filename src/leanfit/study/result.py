@@ -13,7 +13,7 @@ from leanfit.methods.shared.path import Candidate
 from leanfit.metrics.performance import Estimate, Performance, Subgroup
 from leanfit.metrics.predicted import Predicted
 from leanfit.model.fitted import Model
-from leanfit.study.question import Question
+from leanfit.study.problem import Specification
 from leanfit.study.rules import Rule
 from leanfit.study.scoring.comparison import Comparison
 from leanfit.study.scoring.proportional_hazards import EffectsByPeriod
@@ -173,7 +173,7 @@ class Verdict(IntEnum):
 
 
 @dataclass(frozen=True)
-class Result(Question):
+class Result(Specification):
     constraints: Constraints  # These shapes, pairs and directions were allowed.
     candidates: tuple[Candidate, ...]  # The first is no model.
     inner: InnerResults

@@ -1,4 +1,4 @@
-"""Rules are pure functions that pick one candidate from validation scores and sizes."""
+"""Find the candidates that are worth choosing, and pick one of them by its score and size."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +12,31 @@ from leanfit.findings import Answer
 
 _ROUNDING = 1e-12  # Equal scores, and sums of costs, can differ in their last digits.
 NO_MODEL = 0  # The first candidate has only the intercept and any kept variables.
+# Losses within this share of each other count as equal. It is a judgement: two methods that give
+# the same model still differ by their solvers' tolerance.
+SAME_LOSS = 1e-5
+
+
+def best_of_each_size(loss: Floats, size: Floats, among: Ints) -> Ints:
+    """Return the candidate with the lowest loss at each size, or the first of equals.
+
+    `loss` and `size` cover all candidates, and `among` indexes those that take part.
+    """
+    by_size = among[np.argsort(size[among], kind="stable")]
+    starts_a_size = np.append(True, np.diff(size[by_size]) > 0)
+    size_rank = starts_a_size.cumsum() - 1
+    lowest = np.minimum.reduceat(loss[by_size], np.flatnonzero(starts_a_size))
+    tied = loss[by_size] <= lowest[size_rank] * (1 + SAME_LOSS)
+    return by_size[tied][np.append(True, np.diff(size_rank[tied]) > 0)]
+
+
+def frontier(loss: Floats, size: Floats, among: Ints) -> Ints:
+    """Return no model and the candidates that none of equal or smaller size beats, by size."""
+    winners = best_of_each_size(loss, size, among)
+    to_beat = np.append(np.inf, np.minimum.accumulate(loss[winners])[:-1])
+    # A gain at the level of rounding, as when the fit is already exact, is no gain.
+    winners = winners[loss[winners] < to_beat * (1 - SAME_LOSS) - 1e-15]
+    return winners if winners[0] == NO_MODEL else np.append(NO_MODEL, winners)
 
 
 @dataclass(frozen=True)

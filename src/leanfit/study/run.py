@@ -12,7 +12,6 @@ from leanfit.data.table import Dataset, Table
 from leanfit.findings import Finding
 from leanfit.metrics.performance import Performance, Subgroup
 from leanfit.settings import Settings
-from leanfit.study import signal
 from leanfit.study.diagnostics import batches, findings
 from leanfit.study.diagnostics.sample_size import few_rows, sample_size
 from leanfit.study.evaluation import RuleEvaluator
@@ -36,6 +35,7 @@ from leanfit.study.scoring.scorer import score_subgroups
 from leanfit.study.scoring.sites import held_out_scorer, is_by_period, sites_of
 from leanfit.study.splits.hindsight import tested_rows
 from leanfit.study.splits.nested import is_stratified, outer_splits
+from leanfit.study.verdict import signal_verdict
 from leanfit.study.what_if.added_value import added_value
 from leanfit.study.what_if.alternatives import alternatives
 from leanfit.study.what_if.learning import learning_curve
@@ -109,7 +109,7 @@ def run_study(
         evaluator.prepare([*table, *TOLERANCES], sizes, pool.each)
         scored = evaluator.choices([*table, *TOLERANCES])
         choices = {choice.rule.name: choice for choice in scored[: len(table)]}
-        verdict = signal.on_unseen_rows(evaluator, tested)
+        verdict = signal_verdict(evaluator, tested)
         is_empty = verdict == Verdict.NO_SIGNAL
         gated = problem.needs_signal and is_empty
         recommended = choices[(NONE if gated else asked).name]

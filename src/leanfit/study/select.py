@@ -9,7 +9,6 @@ from leanfit.data.table import Dataset
 from leanfit.metrics.metric import row_weights
 from leanfit.model.fitted import Model
 from leanfit.settings import Settings
-from leanfit.study import signal
 from leanfit.study.evaluation import RuleEvaluator
 from leanfit.study.execution.threads import one_blas_thread
 from leanfit.study.folds import outer
@@ -23,6 +22,7 @@ from leanfit.study.scoring.sites import held_out_scorer, sites_of
 from leanfit.study.splits.hindsight import tested_rows
 from leanfit.study.splits.nested import outer_splits
 from leanfit.study.splits.units import Units
+from leanfit.study.verdict import signal_verdict
 
 # With no signal, a held-out likelihood ratio reaches k with a chance of about 1/k at most, by
 # Markov's inequality. This one is safe for the best of a thousand candidates.
@@ -73,4 +73,4 @@ def _has_signal(problem: Problem, inner: InnerScores) -> bool:
     evaluator = RuleEvaluator(
         problem, splits, [*folds, final], scorer, ModelMaker(problem, final.refit)
     )
-    return signal.on_unseen_rows(evaluator, tested) != Verdict.NO_SIGNAL
+    return signal_verdict(evaluator, tested) != Verdict.NO_SIGNAL

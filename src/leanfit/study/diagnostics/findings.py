@@ -10,8 +10,8 @@ from leanfit.metrics.performance import Estimate
 from leanfit.model.form import Categorical
 from leanfit.study.diagnostics.far_values import far_findings
 from leanfit.study.diagnostics.leaks import leaks
-from leanfit.study.diagnostics.value_findings import value_findings
-from leanfit.study.models.contributions import contribution_variance
+from leanfit.study.diagnostics.special_values import value_findings
+from leanfit.study.models.variance import contribution_variance
 from leanfit.study.problem import Problem
 from leanfit.study.result import Choice
 from leanfit.study.splits.pairs import Splits

@@ -12,8 +12,7 @@ from leanfit.methods.shared.path import Path, gather
 from leanfit.study.folds.inner import InnerScores, cross_validate, curve_of
 from leanfit.study.planning.effort import rows_for_choosing
 from leanfit.study.problem import Problem, linear_predictions
-from leanfit.study.protocol import best_of_each_size
-from leanfit.study.rules import BEST, NO_MODEL, Rule, ValidationCurve
+from leanfit.study.rules import BEST, NO_MODEL, Rule, ValidationCurve, best_of_each_size
 from leanfit.study.splits.pairs import Split
 
 _ROWS_AT_ONCE = 8192

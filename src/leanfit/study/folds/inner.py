@@ -12,8 +12,7 @@ from leanfit.data.outcome import Outcome
 from leanfit.methods.shared.path import Path
 from leanfit.study.execution.fits import inner_fits
 from leanfit.study.problem import Problem, coefficients_of, linear_predictions
-from leanfit.study.protocol import best_of_each_size
-from leanfit.study.rules import NO_MODEL, ValidationCurve
+from leanfit.study.rules import NO_MODEL, ValidationCurve, best_of_each_size
 from leanfit.study.splits.nested import inner_splits, nothing_to_score
 
 _PREDICTIONS_AT_ONCE = 2**16  # So many stay in the processor's cache.

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 from leanfit.methods.catalogue import CATALOGUE
 from leanfit.study.execution.threads import one_blas_thread
-from leanfit.study.illustrations.closest_pair import ClosestPair, closest_pair
-from leanfit.study.illustrations.decomposition import Decomposition, decomposition
+from leanfit.study.illustrations.components import (
+    ClosestPair,
+    Decomposition,
+    closest_pair,
+    decomposition,
+)
 from leanfit.study.illustrations.penalty_paths import PenaltyPaths, penalty_paths
 from leanfit.study.illustrations.straight_design import StraightDesign
 from leanfit.study.result import Result

@@ -3,10 +3,8 @@
 A model can be shared: its ranges, bins, knots and centres are round, and it names no rare level.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,9 +15,9 @@ from leanfit.data.spelling import answers_in
 from leanfit.design.blocks import Added, Bend, Factor, Logarithm, Number, Pieces, Score, Stairs
 from leanfit.design.encode import Encoded
 from leanfit.design.layout import NO_TERM
-from leanfit.design.rounding import FEW_ROWS, round_down, round_quantile, step_at_most, tidy
+from leanfit.design.rounding import FEW_ROWS, tidy
 from leanfit.design.term_kernels import REFERENCE
-from leanfit.design.values import Values, looks_like_code
+from leanfit.design.values import Values
 from leanfit.expression.nodes import Value
 from leanfit.model.form import (
     Categorical,
@@ -28,13 +26,11 @@ from leanfit.model.form import (
     Numeric,
     Pair,
     Predictor,
-    Special,
 )
 from leanfit.model.predict import contribution_at
 from leanfit.model.shapes import Curve, Line, Log, Shape, Steps, minus
-from leanfit.solver.jit import kernel
+from leanfit.study.models.profiles import finite_bound, numeric_profile
 
-DRIFT_BINS = 10
 NO_LEVEL = "(any)"  # This stands for the levels of a variable that has only rare ones.
 
 
@@ -170,42 +166,9 @@ class Contributions:
         return functions_of(self.encoded, added, factor.terms, weights, variables)[0]
 
     def _profile(self, index: int) -> tuple[Number, Numeric]:
-        """Describe the variable's training rows. Its coefficients are still to be set."""
         if index not in self._profiles:
-            encoded, variable = self.encoded, self.encoded.table.variables[index]
-            number, numbers = encoded.number(index), encoded.table.values(variable)
-            rows, specials = len(numbers), encoded.encoder.values.specials(variable.column).tolist()
-            known = np.sort(encoded.numbers(index))
-            known = known[: known.searchsorted(np.nan)]
-            sd, least, most, *cuts = map(tidy, _describe(known, number.low, number.high).tolist())
-            edges = sorted({cut for cut in cuts if cut < known[-1]})
-            ends = [0, *known.searchsorted(edges, "right").tolist(), len(known)]
-            blanks = int(np.count_nonzero(np.isnan(numbers)))
-            codes = [one for one in specials if one == 0 or looks_like_code(one, least)]
-            self._profiles[index] = (
-                number,
-                Numeric(
-                    name=variable.name,
-                    shape=Line(centre=0.0, slope=()),
-                    blank=(),
-                    low=finite_bound(number.low),
-                    high=finite_bound(number.high),
-                    specials=tuple(
-                        Special(
-                            number=one,
-                            value=(),
-                            share=float(np.mean(numbers == one)),
-                            may_mean_blank=one in codes and blanks < FEW_ROWS,
-                        )
-                        for one in specials
-                    ),
-                    sd=sd,
-                    range=(least, most),
-                    edges=tuple(edges),
-                    shares=tuple((end - start) / rows for start, end in pairwise(ends)),
-                    blank_share=blanks / rows,
-                ),
-            )
+            number = self.encoded.number(index)
+            self._profiles[index] = number, numeric_profile(self.encoded, number)
         return self._profiles[index]
 
     def _categorical(self, function: Function) -> Categorical:
@@ -338,73 +301,5 @@ def _steps(cuts: Floats, values: Floats) -> Steps:
     return Steps(cuts=tuple(map(tidy, cuts[changes])), values=tuple(map(_value, kept)))
 
 
-def finite_bound(bound: float) -> float | None:
-    return tidy(bound) if math.isfinite(bound) else None
-
-
 def _value(numbers: Floats) -> Value:
     return tuple(numbers.tolist())
-
-
-@kernel
-def _describe(rising: Floats, low: float, high: float) -> Floats:
-    """Give the standard deviation, the range rounded outward, and then round bin edges."""
-    found, rows = np.zeros(2 + DRIFT_BINS), len(rising)
-    span = rising[-1] - rising[0] or abs(rising[0]) or 1.0
-    mean = squares = 0.0
-    for number in rising:
-        mean += (number - rising[0]) / span / rows
-    for number in rising:
-        squares += ((number - rising[0]) / span - mean) ** 2
-    found[0] = math.sqrt(squares / rows) * span
-    for end, side, hold in ((0, 1, low), (rows - 1, -1, high)):
-        inward = min(max(end + side * (FEW_ROWS - 1), 0), rows - 1)
-        least, step = side * rising[end], step_at_most(span / 10)
-        if 0 < least < step:
-            step = step_at_most(least)
-        bound = round_down(least, step)
-        if least and rising[inward] != rising[end] and bound > least - step * 1e-6:
-            bound -= step  # Otherwise it would be a few people's own value.
-        found[1 if side > 0 else 2] = side * max(bound, side * hold)
-    for edge in range(1, DRIFT_BINS):
-        found[2 + edge] = round_quantile(rising, edge / DRIFT_BINS, 0.2 / DRIFT_BINS)
-    return found
-
-
-def contribution_variance(variable: Predictor, spread: Sequence[float]) -> tuple[float, float]:
-    """Split a contribution's variance into that among known values, and that from being blank.
-
-    Outputs add up, each relative to its target's variance in `spread` if there are several.
-    """
-    if isinstance(variable, Categorical) and variable.separator:
-        return _variance_of_ticks(variable, spread), 0.0  # A blank is a row with no tick.
-    within: Sequence[float] = (0.0,) * len(variable.blank)
-    if isinstance(variable, Categorical):
-        parts = [(variable.shares[level], value) for level, value in variable.levels.items()]
-        parts.append((variable.pooled_share, variable.default))
-    else:
-        parts = [(special.share, special.value) for special in variable.specials]
-        if isinstance(variable.shape, Line):
-            parts.append((sum(variable.shares), tuple(within)))
-            within = [parts[-1][0] * (slope * variable.sd) ** 2 for slope in variable.shape.slope]
-        else:
-            bounds = np.array([variable.range[0], *variable.edges, variable.range[1]])
-            values = contribution_at(variable, (bounds[:-1] + bounds[1:]) / 2)
-            parts += zip(variable.shares, map(_value, values), strict=True)
-    among_known = from_blanks = 0.0
-    known = 1 - variable.blank_share
-    for output, blank in enumerate(variable.blank):
-        variance = spread[output] if len(spread) > 1 else 1.0
-        mean = sum(share * value[output] for share, value in parts) / known
-        between = sum(share * (value[output] - mean) ** 2 for share, value in parts)
-        among_known += (within[output] + between) / variance
-        from_blanks += known * variable.blank_share * (blank - mean) ** 2 / variance
-    return among_known, from_blanks
-
-
-def _variance_of_ticks(variable: Categorical, spread: Sequence[float]) -> float:
-    """The answers are taken to be independent, which serves to rank the variables."""
-    shares = np.array([*map(variable.shares.get, variable.levels), variable.blank_share])
-    values = np.array([*variable.levels.values(), minus(variable.blank, variable.default)])
-    by_output = shares * (1 - shares) @ values**2
-    return float((by_output / (np.array(spread) if len(spread) > 1 else 1.0)).sum())

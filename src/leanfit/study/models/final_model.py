@@ -18,14 +18,10 @@ from leanfit.model.fingerprint import fingerprint
 from leanfit.model.fitted import Model
 from leanfit.model.form import Categorical, FollowUp, Imputation, ImputationStep, Pair
 from leanfit.study.folds.fold import Refit
-from leanfit.study.models.contributions import (
-    Contributions,
-    contribution_variance,
-    finite_bound,
-    functions_of,
-)
+from leanfit.study.models.contributions import Contributions, functions_of
+from leanfit.study.models.profiles import finite_bound, sum_bins
 from leanfit.study.models.shipping import adjusted_effects, shipped
-from leanfit.study.models.sum_bins import sum_bins
+from leanfit.study.models.variance import contribution_variance
 from leanfit.study.problem import Problem
 
 

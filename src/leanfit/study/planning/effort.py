@@ -11,7 +11,7 @@ from leanfit.families.catalogue import family_of
 from leanfit.methods.catalogue import CATALOGUE, METHODS
 from leanfit.methods.shared.training import loss_of, observed
 from leanfit.settings import Settings
-from leanfit.study.protocol import Protocol
+from leanfit.study.protocols import StudyProtocol
 
 MOST_REPEATS = 20
 FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 200
@@ -51,7 +51,7 @@ def is_small(dataset: Dataset, layout: Layout) -> bool:
     return len(dataset.table) * layout.terms <= SMALL_DESIGN
 
 
-def can_share_fits(dataset: Dataset, protocol: Protocol) -> bool:
+def can_share_fits(dataset: Dataset, protocol: StudyProtocol) -> bool:
     """Whether the outer folds may serve as each other's inner folds, as in `nesting.py`.
 
     Forecasts cannot. A small table gains too little time to give up its fifth inner fold.

@@ -19,7 +19,7 @@ from leanfit.study.planning.effort import (
     plain_layout,
 )
 from leanfit.study.planning.memory import check_room
-from leanfit.study.question import PROTOCOLS
+from leanfit.study.protocols import PROTOCOLS
 from leanfit.study.rules import Rule
 from leanfit.study.scoring.sites import has_site_traits
 from leanfit.study.splits.given import OWN_FOLDS

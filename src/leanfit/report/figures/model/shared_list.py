@@ -12,7 +12,7 @@ from leanfit.report.charts.marks import alt, row_labels, source, tooltips
 from leanfit.report.charts.theme import BLUE
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import count, sentences
-from leanfit.study.models.contributions import contribution_variance
+from leanfit.study.models.variance import contribution_variance
 from leanfit.study.result import Choice, Result
 
 _MOST_VARIABLES = 40

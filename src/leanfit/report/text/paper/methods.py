@@ -25,7 +25,7 @@ from leanfit.report.text.protocols import protocol_words
 from leanfit.study.result import Result, Verdict
 from leanfit.study.scoring.scorer import FEW_REPEATS, resamples_of
 from leanfit.study.scoring.slope_test import SECOND_LOOK
-from leanfit.study.signal import CLEAR, SIGNAL
+from leanfit.study.verdict import CLEAR, SIGNAL
 from leanfit.validation.validate import Validated
 from leanfit.version import __version__
 

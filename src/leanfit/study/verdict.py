@@ -18,7 +18,7 @@ SUGGESTIVE = 1.3  # Luck reaches this once in ten.
 ENOUGH_GROUPS = 40  # With so many, the benchmark finds an effect that lies between them.
 
 
-def on_unseen_rows(evaluator: RuleEvaluator, tested: Dataset) -> Verdict:
+def signal_verdict(evaluator: RuleEvaluator, tested: Dataset) -> Verdict:
     """Judge each fold's own best model, for which nothing was chosen outside the fold."""
     pair, test_fold = evaluator.best_and_none_of_each_fold(), evaluator.splits.test_fold
     best, none = evaluator.choices([BEST, NONE])
