@@ -17,7 +17,7 @@ from leanfit.methods.catalogue import CATALOGUE
 from leanfit.methods.shared.small import fit_small
 from leanfit.methods.shared.sweep import coefficient_path
 from leanfit.methods.shared.training import observed
-from leanfit.solver.point import hessian_at
+from leanfit.solver.loss_kernels import hessian_at
 from tests.methods.folds import EVERY_METHOD, coefficients, links, models, training_of
 from tests.solver.naive import KINDS, cumulative_hazard, family_of, mean_loss, slopes, table
 from tests.solver.reference import MIXED

@@ -6,20 +6,19 @@ from scipy import stats
 from scipy.special import expit, logsumexp
 
 from leanfit.solver import cholesky
-from leanfit.solver.forward import surprise
-from leanfit.solver.loss_kernels import Sample
-from leanfit.solver.losses.elementary import chances, exp, log
+from leanfit.solver.forward import minus_log_p
+from leanfit.solver.loss_kernels import Sample, hessian_at
+from leanfit.solver.losses.elementary import exp, log, sigmoids
 from leanfit.solver.losses.loss import Observed
 from leanfit.solver.losses.multinomial import Multinomial
-from leanfit.solver.point import hessian_at
 
 
-def test_exp_log_and_chances_over_their_ranges():
+def test_exp_log_and_sigmoids_over_their_ranges():
     wide = np.linspace(-700, 700, 1001)
     np.testing.assert_allclose([exp(x) for x in wide], np.exp(wide), rtol=2e-13)
     np.testing.assert_allclose([log(x) for x in np.exp(wide)], wide, rtol=1e-15, atol=2e-14)
     link = np.linspace(-40, 40, 321)
-    found, expected = np.array([chances(x) for x in link]).T, [expit(link), expit(-link)]
+    found, expected = np.array([sigmoids(x) for x in link]).T, [expit(link), expit(-link)]
     np.testing.assert_allclose(found, expected, rtol=1e-6)
     np.testing.assert_allclose(found, expected, atol=1e-13, rtol=0)
 
@@ -50,10 +49,10 @@ def test_a_factor_is_built_shrunk_and_grown(gone):
 def test_the_chi_square_tail(freedom):
     for statistic in (0.01, 1, 30, 1100, 1300):
         expected = -stats.chi2.logsf(statistic, freedom)
-        assert surprise(statistic, freedom) == pytest.approx(expected, abs=1e-5)
+        assert minus_log_p(statistic, freedom) == pytest.approx(expected, abs=1e-5)
     beyond = 1e5 + np.arange(0.005, 100, 0.01)  # where the tail itself underflows
     expected = -logsumexp(stats.chi2.logpdf(beyond, freedom), b=0.01)
-    assert surprise(1e5, freedom) == pytest.approx(expected, abs=1e-4)
+    assert minus_log_p(1e5, freedom) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("done", [0, 5, 21])
@@ -71,7 +70,7 @@ def test_a_sampled_hessian_is_near_the_exact_one(rate, error):
     random, rows = np.random.default_rng(0), 1500
     xt, weights = random.normal(size=(2, rows)), random.uniform(0.5, 2, rows)
     loss = Multinomial(Observed(np.arange(rows) % 3.0, weights, classes=3))
-    point = loss.at(random.normal(size=(3, 2)) @ xt, loss.null)
+    point = loss.at(random.normal(size=(3, 2)) @ xt, loss.null_intercept)
     sample, found = Sample.empty(rows, 3, 2), np.full((6, 6), np.nan)
     sample.importance[:], sample.rates[:] = 1.0, (rate, rate, rate, 0.1)
     for first, terms in (0, np.arange(1)), (2, np.arange(2)):

@@ -16,9 +16,9 @@ from leanfit.data.outcome import Outcome
 from leanfit.link import CLOGLOG
 from leanfit.metrics.predicted import Predicted
 from leanfit.metrics.survival import PARTIAL_LOSS
+from leanfit.solver.loss_kernels import hessian_at
 from leanfit.solver.losses.catalogue import LOSSES
 from leanfit.solver.losses.loss import Observed
-from leanfit.solver.point import hessian_at
 from tests.solver.naive import KINDS, family_of, mean_loss, observed, slopes, table
 
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -50,15 +50,17 @@ def test_derivatives_match_finite_differences(kind, rows, plain):
     x, y = table(kind, rows, 18 if rows == 40 else 2)
     given = {} if plain else extras(kind, rows)
     loss, xt = LOSSES[family_of(kind)](observed(kind, y, **given)), x.T.copy()
-    free = len(loss.null)
-    theta = np.append(loss.null, np.random.default_rng(1).normal(0, 0.2, len(xt) * loss.width))
+    free = len(loss.null_intercept)
+    theta = np.append(
+        loss.null_intercept, np.random.default_rng(1).normal(0, 0.2, len(xt) * loss.width)
+    )
 
     def linear(theta):
         return theta[free:].reshape(-1, loss.width).T @ xt
 
     def gradient(theta):
         point = loss.at(linear(theta), theta[:free])
-        return np.append(point.slope, xt @ point.gradient.T)
+        return np.append(point.intercept_gradient, xt @ point.gradient.T)
 
     def textbook(theta):
         scaled = y / loss.l2_unit
@@ -72,7 +74,7 @@ def test_derivatives_match_finite_differences(kind, rows, plain):
         gradient(theta), slopes(lambda at: loss.at(linear(at), at[:free]).loss, theta), 1e-6 * rows
     )
     close(hessian_at(loss.kernels, point, xt), slopes(gradient, theta), 1e-6 * rows)
-    close(loss.at(0 * linear(theta), loss.null).slope, 0, 1e-9 * rows)
+    close(loss.at(0 * linear(theta), loss.null_intercept).intercept_gradient, 0, 1e-9 * rows)
 
 
 @pytest.mark.parametrize("kind", ["binomial", "gaussian", "poisson", "multinomial", "ordinal"])
@@ -80,8 +82,10 @@ def test_the_curvature_is_of_the_derivatives_in_each_linear_predictor(kind):
     loss = LOSSES[kind](observed(kind, table(kind, 40, 2)[1], **extras(kind, 40)))
     linear = np.random.default_rng(0).normal(size=(loss.width, 40))
     for k, step in enumerate(1e-5 * np.eye(loss.width)[:, :, None]):
-        above, below = (loss.at(linear + sign * step, loss.null).gradient[k] for sign in (1, -1))
-        close(loss.at(linear, loss.null).curvature[k], (above - below) / 2e-5, 1e-6)
+        above, below = (
+            loss.at(linear + sign * step, loss.null_intercept).gradient[k] for sign in (1, -1)
+        )
+        close(loss.at(linear, loss.null_intercept).curvature[k], (above - below) / 2e-5, 1e-6)
 
 
 @pytest.mark.parametrize(
@@ -96,8 +100,10 @@ def test_the_curvature_is_of_the_derivatives_in_each_linear_predictor(kind):
 )
 def test_what_a_fold_lacks_gets_half_a_row(family, seen, link, expected):
     loss = LOSSES[family](seen)
-    close(loss.at(np.zeros((loss.width, 20)), loss.null).slope, 0, 1e-9)
-    intercept = loss.outputs(np.zeros((1, loss.width, 1)), loss.null[None], np.zeros((1, 20)))[1]
+    close(loss.at(np.zeros((loss.width, 20)), loss.null_intercept).intercept_gradient, 0, 1e-9)
+    intercept = loss.outputs(
+        np.zeros((1, loss.width, 1)), loss.null_intercept[None], np.zeros((1, 20))
+    )[1]
     np.testing.assert_allclose(link(intercept[0]), expected)
 
 
@@ -123,8 +129,10 @@ def breach(kind, x, y, path, l1_ratio, weights=None, offset=None, factors=1.0):
             ) * loss.weights
             drift = residual.sum(axis=1)
         else:
-            point = loss.at(coef @ x.T, intercept[: len(loss.null)] - getattr(loss, "shift", 0))
-            residual, drift = point.gradient * loss.l2_unit, point.slope
+            point = loss.at(
+                coef @ x.T, intercept[: len(loss.null_intercept)] - getattr(loss, "shift", 0)
+            )
+            residual, drift = point.gradient * loss.l2_unit, point.intercept_gradient
         l1, length = penalty * l1_ratio * factors, np.linalg.norm(coef, axis=0)
         slope = residual @ x / len(x) + penalty * (1 - l1_ratio) * factors * coef
         inside = np.linalg.norm(slope + l1 * coef / length.clip(1e-300), axis=0)

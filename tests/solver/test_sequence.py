@@ -6,7 +6,8 @@ from scipy.special import softmax
 
 from leanfit import fit_path
 from leanfit.solver.losses.catalogue import LOSSES
-from leanfit.solver.sequence import Penalties, solve
+from leanfit.solver.problem import Penalties
+from leanfit.solver.sequence import solve
 from tests.solver.naive import KINDS, family_of, observed, table
 
 

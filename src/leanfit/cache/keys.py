@@ -1,6 +1,6 @@
-"""A cached thing's name changes with any value or code that went into it.
+"""Cache keys, which change with any value or code that went into what is cached.
 
-Imports are found by a regular expression, because every run needs these names as it starts. For the
+Imports are found by a regular expression, because every run needs these keys as it starts. For the
 120 files behind the kernels that takes 0.01 s, where `ast` takes 0.24 s. A checksum of the whole
 package would be simpler, but then any edit to any file would compile every kernel again.
 """
@@ -17,15 +17,15 @@ from pathlib import Path
 from typing import Any
 
 _PACKAGE = Path(__file__).parents[1]
-_OWN_FOLDER = f"{Path(__file__).parent}{os.sep}"  # This code cannot change what is cached.
+_CACHE_PACKAGE = f"{Path(__file__).parent}{os.sep}"  # This code cannot change what is cached.
 _IMPORT = re.compile(r"\n *(?:from|import) leanfit([\w.]*)(?: import (\([^)]*\)|.*))?")
 
 
 def fingerprint(*values: Any) -> str:
-    """Return a name for these values and the code behind them, the same in every process.
+    """Return a hash of these values and of the code behind them, the same in every process.
 
-    A function, class or module stands for its source file and all of leanfit that the file
-    imports, directly or not. The package `leanfit` stands for all its files.
+    The hash of a function, class or module covers its source file and all of leanfit that the file
+    imports, directly or not. That of the package `leanfit` covers all its files.
     """
     digest = hashlib.sha256()
     for part in _parts(values):
@@ -34,7 +34,7 @@ def fingerprint(*values: Any) -> str:
 
 
 def _parts(value: Any) -> Iterator[Any]:
-    """Yield text and buffers that spell out a value. Equal values can have unequal pickles."""
+    """Yield the text and buffers to hash. Equal values can have unequal pickles."""
     kind = type(value)
     if value is None or kind in (bool, int, float, str, bytes):
         yield f"{value!r},"
@@ -42,8 +42,8 @@ def _parts(value: Any) -> Iterator[Any]:
         yield _code(value.__name__)
     elif inspect.isclass(value) or inspect.isfunction(value):
         yield f"{value.__module__}.{value.__qualname__} {_code(value.__module__)}"
-        held = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
-        for member in *held, *(getattr(value, "__defaults__", None) or ()):
+        captured = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+        for member in *captured, *(getattr(value, "__defaults__", None) or ()):
             yield from _parts(member)
     elif hasattr(kind, "__array_interface__") and not value.dtype.hasobject:
         by_column = value.flags.f_contiguous
@@ -83,7 +83,7 @@ def _code(module: str) -> str:
     digests = {}
     while waiting:
         file = waiting.pop()
-        if file not in digests and not file.startswith(_OWN_FOLDER):
+        if file not in digests and not file.startswith(_CACHE_PACKAGE):
             digests[file], imported = _read_source(file)
             waiting += imported
     return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()

@@ -1,6 +1,6 @@
-"""Each user has a private folder for compiled code, downloads and unfinished runs.
+"""The cache's folder, which is private to each user, and its files, which have checksums.
 
-Nothing here is needed: a file that is damaged, or that could not be written, costs only time.
+No result depends on the cache: a file that is damaged, or could not be written, costs only time.
 """
 
 import atexit
@@ -37,7 +37,7 @@ def read_cached(file: Path) -> bytes | None:
 
 
 def write_cached(file: Path, data: bytes) -> bool:
-    """Keep the data if the disk allows, and say whether it did."""
+    """Write the data with a checksum if the disk allows, and tell whether it did."""
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.write_bytes(hashlib.sha256(data).digest() + data)
@@ -50,6 +50,7 @@ def write_cached(file: Path, data: bytes) -> bool:
 
 @cache
 def _root(preferred: str) -> Path:
+    """Return the preferred folder, or a temporary one if that is not writable."""
     if not _writable(Path(preferred)):
         with suppress(OSError):
             return _temporary_root()
@@ -57,6 +58,7 @@ def _root(preferred: str) -> Path:
 
 
 def _temporary_root() -> Path:
+    """Return the user's folder among the temporary files, or else one for this process alone."""
     user = os.getuid() if hasattr(os, "getuid") else None
     # Compiled code is loaded from here, so a folder that another user could fill will not do.
     shared = Path(tempfile.gettempdir(), f"leanfit-{user}")
@@ -64,9 +66,9 @@ def _temporary_root() -> Path:
         status = shared.lstat()
         if user is None or (status.st_uid == user and not status.st_mode & 0o077):
             return shared
-    passing = tempfile.mkdtemp(prefix="leanfit-")
-    atexit.register(shutil.rmtree, passing, ignore_errors=True)
-    return Path(passing)
+    private = tempfile.mkdtemp(prefix="leanfit-")
+    atexit.register(shutil.rmtree, private, ignore_errors=True)
+    return Path(private)
 
 
 def _writable(folder: Path) -> bool:

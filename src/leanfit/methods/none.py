@@ -5,7 +5,8 @@ import numpy as np
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.refit import lightest, terms_of
 from leanfit.methods.shared.training import Columns, Training, assemble, designs
-from leanfit.solver.sequence import Penalties, solve
+from leanfit.solver.problem import Penalties
+from leanfit.solver.sequence import solve
 
 
 def candidates(plan: Plan) -> tuple[Candidate, ...]:
@@ -23,7 +24,7 @@ def fit(training: Training) -> Path:
     loss = training.loss
     coef = np.empty((1, len(training.xy), 0))
     nothing = Columns(np.arange(0), training.xt[:0])
-    return assemble(training, coef, loss.null[None].copy(), np.zeros(1), columns=nothing)
+    return assemble(training, coef, loss.null_intercept[None].copy(), np.zeros(1), columns=nothing)
 
 
 def _fit_kept(training: Training) -> Path:

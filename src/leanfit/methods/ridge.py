@@ -6,7 +6,8 @@ from leanfit.arrays import Floats
 from leanfit.methods.shared.limits import SMALL, all_but_separated, left_out_loss
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.training import Training, assemble, designs, ridge_path, spectrum
-from leanfit.solver.sequence import Penalties, Sequence, Solutions
+from leanfit.solver.problem import Penalties, Solutions
+from leanfit.solver.sequence import Sequence
 
 # The grid is a judgement. It has three penalties to a decade, from next to no model to a full one.
 LAMBDAS = np.logspace(3, -6, 28)

@@ -15,7 +15,8 @@ from leanfit.methods.shared.offer import Offer
 from leanfit.methods.shared.path import Path
 from leanfit.methods.shared.refit import lightest, ridges_of
 from leanfit.methods.shared.training import Columns, Training, assemble
-from leanfit.solver.sequence import Penalties, solve
+from leanfit.solver.problem import Penalties
+from leanfit.solver.sequence import solve
 
 # A single variable has this ridge in the search. It is that of the lightest refit.
 LIGHT = 0.5
@@ -49,7 +50,7 @@ def fit(training: Training) -> Path:
         penalty[:] = 0
     rising = np.argsort(offer.terms)
     columns = Columns(offer.terms[rising], training.xt[offer.terms[rising]])
-    intercept = intercept[place].reshape(fits, len(training.loss.null))
+    intercept = intercept[place].reshape(fits, len(training.loss.null_intercept))
     return assemble(training, coef[..., rising], intercept, penalty, unconverged, columns)
 
 
@@ -121,11 +122,10 @@ def _refit(
     """Return coefficients and intercepts by set and ridge, and how many fits did not converge."""
     loss, ridges = training.loss, ridges_of(training.plan)
     coef = np.zeros((len(allowed), len(ridges), len(training.xy), len(gram)))
-    intercept, unconverged = np.tile(loss.null, (*coef.shape[:2], 1)), 0
+    intercept, unconverged = np.tile(loss.null_intercept, (*coef.shape[:2], 1)), 0
     if not allowed.any():
         return coef, intercept, unconverged
-    at_null = loss.at(np.zeros((loss.width, training.rows)), loss.null)
-    curvature = at_null.curvature[: loss.width].mean()
+    curvature = loss.at_null().curvature[: loss.width].mean()
     xt = training.in_balance(offer.xt) if loss.least_squares else offer.xt
     norm, products = np.sqrt(np.vecdot(xt, xt)), gram if loss.least_squares else None
     designs = [one.design(xt, norm, gram=products) for one in training.losses]

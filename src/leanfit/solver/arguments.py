@@ -1,4 +1,4 @@
-"""These functions check what `fit_path` is given."""
+"""The checks of `fit_path`'s arguments. Each error names the value at fault."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,10 +12,11 @@ from leanfit.solver.losses.loss import Observed
 
 # The square of a smaller number would come close to underflow.
 _SMALLEST = 1e-140
-MOST_CLASSES = 100
+_CLASS_LIMIT = 100  # This is a judgement. A y with more is seldom meant as classes.
 
 
 def _numbers(name: str, given: Any) -> Floats:
+    """Return the argument as an array of floats."""
     if hasattr(given, "toarray"):
         raise InputError(f"{name} is a sparse matrix, and must be dense: pass {name}.toarray().")
     if np.ma.is_masked(given):
@@ -32,17 +33,20 @@ def _numbers(name: str, given: Any) -> Floats:
 
 
 def _refuse_any(name: str, values: Floats, bad: Any, rule: str) -> None:
+    """Raise an error that names the first `bad` value and the rule that it breaks."""
     if bad.any():
         where = np.unravel_index(bad.argmax(), bad.shape)
         raise InputError(f"{name}[{', '.join(map(str, where))}] is {values[where]:g}, but {rule}.")
 
 
 def _refuse_tiny(name: str, values: Floats) -> None:
-    if 0 < (largest := np.abs(values).max()) < _SMALLEST:
+    largest = np.abs(values).max()
+    if 0 < largest < _SMALLEST:
         raise InputError(f"{name} is at most {largest:g} in size, too small to square: rescale it.")
 
 
 def _by_row(name: str, given: Any, rows: int) -> Floats:
+    """Return the argument as one finite number for each row."""
     values = _numbers(name, given)
     if values.shape not in ((rows,), (rows, 1)):
         raise InputError(
@@ -76,8 +80,8 @@ def _read_amounts(given: Any, rows: int) -> Observed:
 
 def _read_classes(given: Any, rows: int) -> Observed:
     y = _by_row("y", given, rows)
-    rule = f"classes are numbered 0, 1, 2, ... and there are at most {MOST_CLASSES}"
-    _refuse_any("y", y, (y < 0) | (y % 1 != 0) | (y >= MOST_CLASSES), rule)
+    rule = f"classes are numbered 0, 1, 2, ... and there are at most {_CLASS_LIMIT}"
+    _refuse_any("y", y, (y < 0) | (y % 1 != 0) | (y >= _CLASS_LIMIT), rule)
     return Observed(y, classes=max(int(y.max()) + 1, 2))
 
 
@@ -104,29 +108,36 @@ def _lacks_a_class(observed: Observed) -> str | None:
 _FAMILIES: dict[str, tuple[Callable[[Any, int], Observed], Callable[[Observed], str | None]]] = {
     "binomial": (
         _read_events,
-        lambda seen: None if np.ptp(seen.y) else f"only {seen.y[0]:g}, but needs both 0 and 1",
+        lambda observed: (
+            None if np.ptp(observed.y) else f"only {observed.y[0]:g}, but needs both 0 and 1"
+        ),
     ),
     "gaussian": (_read_numbers, lambda _: None),
-    "poisson": (_read_amounts, lambda seen: None if seen.y.any() else "nothing above 0"),
+    "poisson": (_read_amounts, lambda observed: None if observed.y.any() else "nothing above 0"),
     "multinomial": (_read_classes, _lacks_a_class),
     "ordinal": (_read_classes, _lacks_a_class),
-    "cox": (_read_times, lambda seen: None if (seen.y == 1).any() else "no event (1)"),
+    "cox": (_read_times, lambda observed: None if (observed.y == 1).any() else "no event (1)"),
 }
 
 
-def table(
+def read_table(
     X: Any, y: Any, family: str, weights: Any, offset: Any, ties: Any
 ) -> tuple[Floats, Observed]:
-    """Return the rows that have any weight. X's values are left to `require_in_range`."""
+    """Return X and the outcome, without the rows of weight 0.
+
+    X's values are left to `require_in_range`, which needs no pass of its own over them.
+    """
     if not isinstance(family, str) or family not in _FAMILIES:
         raise InputError(f"family is one of {', '.join(map(repr, _FAMILIES))}, not {family!r}.")
     if ties not in ("efron", "breslow"):
         raise InputError(f"ties is 'efron' or 'breslow', not {ties!r}.")
-    x, (read, lacks) = _numbers("X", X), _FAMILIES[family]
+    x = _numbers("X", X)
+    read, lacks = _FAMILIES[family]
     if x.ndim != 2 or not x.size:
         hint = " For one column, pass X.reshape(-1, 1)." if x.ndim == 1 else ""
         raise InputError(f"X must have rows and columns, but its shape is {x.shape}.{hint}")
-    observed, among = replace(read(y, len(x)), ties=ties), ""
+    observed = replace(read(y, len(x)), ties=ties)
+    among = ""
     if offset is not None:
         if family == "multinomial":
             raise InputError("An offset added to every class changes nothing: leave offset out.")
@@ -140,10 +151,13 @@ def table(
         if not weights.any():
             raise InputError("weights are 0 in every row. Some must be above 0.")
         observed = replace(observed, weights=weights)
-        if not (counts := weights / weights.max() > 0).all():
+        weighted = weights / weights.max() > 0
+        if not weighted.all():
             _refuse_not_finite(x)
-            x, observed, among = x[counts], observed.take(counts), " in its rows of weight above 0"
-    if lack := lacks(observed):
+            x, observed = x[weighted], observed.take(weighted)
+            among = " in its rows of weight above 0"
+    lack = lacks(observed)
+    if lack:
         raise InputError(f"This {family} y{among} has {lack}.")
     return x, observed
 
@@ -164,11 +178,8 @@ def require_in_range(x: Floats, squares: Floats) -> None:
         _refuse_any("X", x, np.abs(x) == np.abs(x).max(), "its square overflows: rescale it")
 
 
-def require_felt_ridge(norms: Floats, weights: Floats, l2: float) -> None:
-    """Refuse a ridge that rounding would lose.
-
-    The equations among the rows add l2 to the sum of all columns' squares.
-    """
+def require_ridge_above_rounding(norms: Floats, weights: Floats, l2: float) -> None:
+    """Refuse an l2 that rounding would lose beside XX', to which the dual solver adds it."""
     squares = np.divide(norms**2, weights, out=np.zeros_like(weights), where=weights > 0)
     if squares.sum() > 1e14 * l2:
         raise InputError(
@@ -178,7 +189,7 @@ def require_felt_ridge(norms: Floats, weights: Floats, l2: float) -> None:
         )
 
 
-def ratio(given: Any) -> float:
+def read_l1_ratio(given: Any) -> float:
     value = _numbers("l1_ratio", given)
     if value.ndim or not 0 <= value <= 1:
         raise InputError(f"l1_ratio is a number from 0 (ridge) to 1 (lasso), not {given!r}.")
@@ -193,11 +204,11 @@ def _amounts(name: str, given: Any) -> Floats:
     return values
 
 
-def lambdas(given: Any) -> Floats:
+def read_lambdas(given: Any) -> Floats:
     return _amounts("lambdas", given)
 
 
-def penalty_weights(given: Any, terms: int) -> Floats:
+def read_penalty_weights(given: Any, terms: int) -> Floats:
     values = np.ones(terms) if given is None else _amounts("penalty_weights", given)
     if len(values) != terms:
         raise InputError(

@@ -1,11 +1,14 @@
 """Forward selection adds whole variables, by a score test of each.
 
-Rao's test of a variable v, given the terms A in the model, is u' V⁻¹ u, with u the gradient and
-V = H_vv - H_vA H_AA⁻¹ H_Av + ridge I. Both come from sweeping A out of the Hessian a term at a time
-(Goodnight 1979, "A tutorial on the SWEEP operator", Am. Stat. 33). Least squares sweeps only the
-new terms. Other Hessians change with every fit, so there the sweep starts again: at each of the
-first steps, and later, when one more variable hardly moves them, as the model grows by a quarter.
-Among many classes a start is dear, and also waits until the rows' curvature has changed.
+Given the terms A in the model, Rao's statistic for a variable v is u'V⁻¹u, with u its gradient and
+V = H_vv - H_vA H_AA⁻¹ H_Av + ridge I. Each step takes the variable with the largest -log p per unit
+of cost. Both u and V come from sweeping A out of the Hessian H, a term at a time: Goodnight (1979),
+"A tutorial on the SWEEP operator", Am. Stat. 33.
+
+Under least squares H is constant, so each step sweeps only the new terms. Under other losses H
+changes with every fit, and the sweep must restart. It does at each of the first `EXACT_STEPS`, and
+later each time that the model has grown by a quarter. With many classes a restart is costly, and
+also waits until the rows' curvature has changed.
 
 Selection stops when the best variable exceeds the budget or the room for terms, or when none adds
 anything. After `FREE_STEPS`, a variable must also lower Akaike's criterion.
@@ -20,97 +23,108 @@ from leanfit.arrays import Bools, Floats, Ints
 from leanfit.solver.cholesky import quadratic_form
 from leanfit.solver.jit import driver, inner
 from leanfit.solver.loss_kernels import add_hessian, add_intercept_hessian
-from leanfit.solver.objective import add_gradient
+from leanfit.solver.objective import SolverState, add_gradient
+from leanfit.solver.problem import Budget, Design, Penalties
 from leanfit.solver.products import add_combination, add_multiple, copy, fill
-from leanfit.solver.quadratic import Quadratic, places_of, slot_of
-from leanfit.solver.sequence import Budget, Penalties, Sequence
-from leanfit.solver.state import Design, Fit
+from leanfit.solver.quadratic import Quadratic, slot_of, working_size
+from leanfit.solver.sequence import Sequence
 
-# The sweep starts again at each of the first EXACT_STEPS, and the first FREE_STEPS need not lower
-# Akaike's criterion. These and the next two are judgements, which save time on large models.
+# These four are judgements, which save time on large models. The module's docstring uses them.
 EXACT_STEPS, FREE_STEPS = 15, 30
-_DEAR = 1_000_000  # A start is dear from so many cells of the design, times pairs of classes.
-_STALE = 0.3  # A dear start waits until the curvature has changed by this share.
+_COSTLY = 1_000_000  # A restart is costly from this many cells of X, times pairs of classes.
+_STALE = 0.3  # A costly restart waits until the curvature has changed by this share.
 _TALLY = np.dtype(
     [
-        ("listed", np.int64),  # So many of `terms` are filled in.
-        ("swept", np.int64),  # So many of them are swept out.
-        ("steps", np.int64),
-        ("renew_at", np.int64),  # The sweep starts again at this step.
-        ("explained", np.float64),  # This is twice the fall in a quadratic loss.
-        ("spent", np.float64),  # So much of the budget is spent.
+        ("listed", np.int64),  # the number of `terms` in the model
+        ("swept", np.int64),  # the number of those that are swept out
+        ("steps", np.int64),  # the number of variables that have entered
+        ("restart_at", np.int64),  # the step at which the sweep next restarts
+        ("explained", np.float64),  # twice the fall in a quadratic loss
+        ("spent", np.float64),  # the cost of the variables that have entered
     ]
 )
 
 
 class Sweep(NamedTuple):
-    """A parameter is an intercept, or after those, one of the `width` coefficients of a term."""
+    """The state of a selection.
+
+    The *parameters* are the intercepts, and then the `width` coefficients of each term in turn.
+    """
 
     tally: Any  # a record of _TALLY
-    starts: Ints  # by variable: its first term
-    terms: Ints  # These are in the model, in the order in which they entered.
-    allowed: Bools  # by term: it is among them
-    rows: Floats  # L⁻¹ H_A·, where L L' = H_AA: the intercepts' rows, then those of `terms`
-    curvature: Floats  # The data's rows had this where H was taken.
-    score: Floats  # by parameter: u
-    information: Floats  # by parameter: V's diagonal, without the ridge
-    within: Floats  # by parameter: V's row within its variable, left of the diagonal
-    anchor: Floats  # by parameter: the coefficients at which the gradient was taken
-    every: Ints  # 0, 1, 2, ...
-    scratch: Floats
-    block: Floats  # room for the V of a few variables
+    starts: Ints  # (variables + 1,) as in `Budget`
+    terms: Ints  # the model's terms, in their order of entry
+    allowed: Bools  # (terms,) whether each is in the model
+    rows: Floats  # (swept, parameters) L⁻¹ H_A·, where LL' = H_AA
+    curvature: Floats  # (curvature_rows, data rows) where H was computed
+    score: Floats  # (parameters,) u
+    information: Floats  # (parameters,) V's diagonal, without the ridge
+    within: Floats  # (parameters, widest variable) V's row within its variable, up to the diagonal
+    iterate: Floats  # (parameters,) the coefficients at which the gradient was taken
+    indices: Ints  # 0, 1, 2, ...
+    scratch: Floats  # (swept,)
+    block: Floats  # square scratch, for the V of a few variables
 
     @classmethod
     def of(cls, design: Design, starts: Ints, most_terms: int) -> Self:
-        (width, terms), intercepts = design.xy.shape, len(design.null)
-        parameters, swept = intercepts + terms * width, intercepts + most_terms * width
+        width, terms = design.xy.shape
+        intercepts = len(design.null_intercept)
+        parameters = intercepts + terms * width
+        swept = intercepts + most_terms * width
         widest = np.diff(starts).max(initial=0)
         side = intercepts + (widest + 3) * width
         return cls(
-            np.zeros(1, _TALLY)[0],
-            starts,
-            np.empty(most_terms, np.int64),
-            np.zeros(terms, np.bool_),
-            np.empty((swept, parameters)),
-            np.zeros((design.depth, len(design.offset))),
-            *(np.zeros(parameters), np.zeros(parameters)),
-            np.empty((parameters, widest * width)),
-            np.zeros(parameters),
-            np.arange(parameters),
-            np.empty(swept),
-            np.empty((side, side)),
+            tally=np.zeros(1, _TALLY)[0],
+            starts=starts,
+            terms=np.empty(most_terms, np.int64),
+            allowed=np.zeros(terms, np.bool_),
+            rows=np.empty((swept, parameters)),
+            curvature=np.zeros((design.curvature_rows, len(design.offset))),
+            score=np.zeros(parameters),
+            information=np.zeros(parameters),
+            within=np.empty((parameters, widest * width)),
+            iterate=np.zeros(parameters),
+            indices=np.arange(parameters),
+            scratch=np.empty(swept),
+            block=np.empty((side, side)),
         )
 
 
 def select(
     design: Design, budget: Budget, most_terms: int, freedom: Floats, kept: Bools, ridge: float
 ) -> Ints:
-    """Return the variables as they enter after the `kept`, within the budget and `most_terms`.
+    """Return the variables in the order in which they enter, after those that are `kept`.
 
-    Each step takes the one with the most evidence per unit of cost, on its degrees of `freedom`.
+    They stay within the budget, and add at most `most_terms` terms. `freedom` gives each variable's
+    degrees of freedom, and `ridge` is the l2 of every term.
     """
     widths, terms = np.diff(budget.starts), len(design.norm)
+    # No more variables than the cheapest can enter, and no more terms than the widest have.
     steps = int((np.sort(budget.costs[~kept]).cumsum() <= budget.limit).sum())
-    most_terms = widths[kept].sum() + min(np.sort(widths[~kept])[::-1][:steps].sum(), most_terms)
-    order, sweep = np.empty(steps, np.int64), Sweep.of(design, budget.starts, most_terms)
-    first = np.flatnonzero(kept.repeat(widths))
-    sweep.terms[: len(first)], sweep.allowed[first], sweep.tally["listed"] = first, True, len(first)
+    new_terms = min(np.sort(widths[~kept])[::-1][:steps].sum(), most_terms)
+    kept_terms = np.flatnonzero(kept.repeat(widths))
+    sweep = Sweep.of(design, budget.starts, len(kept_terms) + new_terms)
+    sweep.terms[: len(kept_terms)] = kept_terms
+    sweep.allowed[kept_terms] = True
+    sweep.tally["listed"] = len(kept_terms)
+    order = np.empty(steps, np.int64)
     if design.quadratic:  # The sweep is then the fit itself.
-        return order[: _select_exactly(design, sweep, budget, freedom, ridge, order)]
-    # The steps are taken from here, or all of Newton's method would be compiled a second time.
+        return order[: _select_least_squares(design, sweep, budget, freedom, ridge, order)]
+    # This loop is in Python, or all of Newton's method would be compiled a second time. The fits
+    # read `sweep.allowed`, which each step changes in place.
     fits = Sequence(design, Penalties.of_ridge(np.full(steps, ridge), terms, sweep.allowed[None]))
     for step in range(steps):
-        fits.go_on(step + 1)
-        model, fit = fits.workspace
-        assert fit is not None
-        order[step] = best = _step(design, model, fit, sweep, budget, freedom, ridge)
+        fits.run_until(step + 1)
+        model, state = fits.workspace
+        assert state is not None
+        order[step] = best = _select_next(design, model, state, sweep, budget, freedom, ridge)
         if best < 0:
             return order[:step]
     return order
 
 
 @inner
-def surprise(statistic: float, freedom: float) -> float:
+def minus_log_p(statistic: float, freedom: float) -> float:
     """Return -log P(χ² > statistic), by the sums of Abramowitz and Stegun 26.4.4 and 26.4.5."""
     half = statistic / 2 + 1e-300
     # This is the logarithm of erfc(√half), which underflows from about 700 on.
@@ -131,11 +145,11 @@ def surprise(statistic: float, freedom: float) -> float:
 @inner
 def _parameter(design: Design, term: int) -> int:
     """Return the index of a term's first parameter."""
-    return len(design.null) + term * len(design.xy)
+    return len(design.null_intercept) + term * len(design.xy)
 
 
 @inner
-def _hessian(
+def _hessian_block(
     design: Design,
     gram: Floats | None,
     sweep: Sweep,
@@ -144,7 +158,7 @@ def _hessian(
     out: Floats,
     lower: int,
 ) -> None:
-    """Do as the loss's `add_hessian` does, but clear the rows first."""
+    """Write the block of H that `Kernels.add_hessian` would add, or copy it from `gram`."""
     for row in range(len(left) * len(design.xy)):
         fill(out[row][: _parameter(design, len(right))], 0.0)
     if gram is None:
@@ -161,14 +175,14 @@ def _eliminate(design: Design, sweep: Sweep, index: int, parameter: int, ridge: 
     least = 1e-9 * row[parameter]
     for earlier in range(index):
         sweep.scratch[earlier] = -rows[earlier, parameter]
-    add_combination(rows, sweep.every[:index], 0, sweep.scratch, 1, row)
+    add_combination(rows, sweep.indices[:index], 0, sweep.scratch, 1, row)
     pivot = max(row[parameter], 0.0) + ridge
     scale = 1 / math.sqrt(pivot) if ridge or pivot > least else 0.0  # It is 0 if dependent.
-    pull = (sweep.score[parameter] + ridge * sweep.anchor[parameter]) * scale
-    sweep.tally.explained += pull * pull
+    scaled_score = (sweep.score[parameter] + ridge * sweep.iterate[parameter]) * scale
+    sweep.tally.explained += scaled_score * scaled_score
     for other in range(len(row)):
         row[other] *= scale
-        sweep.score[other] -= pull * row[other]
+        sweep.score[other] -= scaled_score * row[other]
         sweep.information[other] -= row[other] * row[other]
     if sweep.within.shape[1] > 1:
         for variable in range(len(starts) - 1):
@@ -179,14 +193,14 @@ def _eliminate(design: Design, sweep: Sweep, index: int, parameter: int, ridge: 
 
 @inner
 def _start_sweep(design: Design, sweep: Sweep) -> None:
-    """Take each variable's own block of the Hessian, and sweep out the intercepts."""
-    starts, block, intercepts = sweep.starts, sweep.block, len(design.null)
+    """Compute each variable's diagonal block of H, and sweep out the intercepts."""
+    starts, block, intercepts = sweep.starts, sweep.block, len(design.null_intercept)
     done = 0
     for last in range(1, len(starts)):
         if starts[last] - starts[done] < 4 and last < len(starts) - 1:  # Fill a tile first.
             continue
-        terms = sweep.every[starts[done] : starts[last]]
-        _hessian(design, design.gram, sweep, terms, terms, block, 0)
+        terms = sweep.indices[starts[done] : starts[last]]
+        _hessian_block(design, design.gram, sweep, terms, terms, block, 0)
         corner = _parameter(design, starts[done])
         for variable in range(done, last):
             first = _parameter(design, starts[variable])
@@ -207,9 +221,12 @@ def _start_sweep(design: Design, sweep: Sweep) -> None:
 
 @inner
 def _sweep_listed(design: Design, sweep: Sweep, ridge: float) -> None:
+    """Sweep out the terms that have entered since the last sweep."""
     done, count, terms = sweep.tally.swept, sweep.tally.listed, len(design.norm)
     out = sweep.rows[_parameter(design, done) :]
-    _hessian(design, design.gram, sweep, sweep.terms[done:count], sweep.every[:terms], out, terms)
+    _hessian_block(
+        design, design.gram, sweep, sweep.terms[done:count], sweep.indices[:terms], out, terms
+    )
     for i in range(done, count):
         index, parameter = _parameter(design, i), _parameter(design, sweep.terms[i])
         for k in range(len(design.xy)):
@@ -218,7 +235,8 @@ def _sweep_listed(design: Design, sweep: Sweep, ridge: float) -> None:
 
 
 @inner
-def _statistic(sweep: Sweep, first: int, size: int, ridge: float) -> float:
+def _score_statistic(sweep: Sweep, first: int, size: int, ridge: float) -> float:
+    """Return u'V⁻¹u for the `size` parameters from `first` on."""
     if size == 1:
         return sweep.score[first] ** 2 / (max(sweep.information[first], 0.0) + ridge)
     for j in range(size):
@@ -229,42 +247,38 @@ def _statistic(sweep: Sweep, first: int, size: int, ridge: float) -> float:
 
 
 @inner
-def _best(
+def _best_variable(
     design: Design, sweep: Sweep, costs: Floats, freedom: Floats, ridge: float, dispersion: float
 ) -> int:
-    """Return the variable with the most evidence per unit of cost, or -1.
-
-    A large model only takes one that would lower Akaike's criterion.
-    """
+    """Return the variable with the largest -log p per unit of cost, or -1 if none may enter."""
     best, most, starts = -1, 0.0, sweep.starts
+    # Akaike's criterion falls if the statistic is over twice its degrees of freedom.
     least = 2.0 if sweep.tally.steps >= FREE_STEPS else 1e-20
     for variable in range(len(costs)):
         if not freedom[variable] or sweep.allowed[starts[variable]]:
             continue
         first = _parameter(design, starts[variable])
         size = _parameter(design, starts[variable + 1]) - first
-        statistic = _statistic(sweep, first, size, ridge) / dispersion
-        cost = costs[variable] + 1e-100  # What is free comes first.
-        # The surprise is at most x/2 + √x, which spares working it out for most variables.
+        statistic = _score_statistic(sweep, first, size, ridge) / dispersion
+        cost = costs[variable] + 1e-100  # A variable that costs nothing comes first.
+        # -log p is at most x/2 + √x for a statistic x, which spares computing it for most.
         enough = statistic > least * freedom[variable]
         if enough and statistic / 2 + math.sqrt(statistic) > most * cost:
-            gain = surprise(statistic, freedom[variable]) / cost
+            gain = minus_log_p(statistic, freedom[variable]) / cost
             if gain > most * (1 + 1e-9):
                 best, most = variable, gain
     return best
 
 
 @inner
-def _take(sweep: Sweep, budget: Budget, variable: int) -> bool:
-    """List a variable, if there is one, and money and room for it."""
+def _enter(sweep: Sweep, budget: Budget, variable: int) -> bool:
+    """Add a variable's terms to the model if the budget and the room allow, and tell whether so."""
     if variable < 0:
         return False
     sweep.tally.spent += budget.costs[variable]
     room = len(sweep.terms) - sweep.tally.listed
-    if (
-        sweep.tally.spent > budget.limit
-        or sweep.starts[variable + 1] - sweep.starts[variable] > room
-    ):
+    needed = sweep.starts[variable + 1] - sweep.starts[variable]
+    if sweep.tally.spent > budget.limit or needed > room:
         return False
     for term in range(sweep.starts[variable], sweep.starts[variable + 1]):
         sweep.terms[sweep.tally.listed], sweep.allowed[term] = term, True
@@ -274,7 +288,7 @@ def _take(sweep: Sweep, budget: Budget, variable: int) -> bool:
 
 
 @driver
-def _select_exactly(
+def _select_least_squares(
     design: Design,
     sweep: Sweep,
     budget: Budget,
@@ -289,62 +303,64 @@ def _select_exactly(
         _sweep_listed(design, sweep, ridge)
         # y has unit variance, so the share of it that is unexplained estimates the noise.
         dispersion = max(1 - sweep.tally.explained / len(design.offset), 1e-12)
-        order[step] = best = _best(design, sweep, budget.costs, freedom, ridge, dispersion)
-        if not _take(sweep, budget, best):
+        order[step] = best = _best_variable(design, sweep, budget.costs, freedom, ridge, dispersion)
+        if not _enter(sweep, budget, best):
             return step
     return len(order)
 
 
 @inner
-def _take_gradient(design: Design, model: Quadratic, fit: Fit, sweep: Sweep) -> None:
-    width, intercepts, terms = len(design.xy), len(design.null), sweep.every[: len(design.norm)]
+def _copy_gradient(design: Design, model: Quadratic, state: SolverState, sweep: Sweep) -> None:
+    """Set every parameter's score to the loss's gradient at the iterate."""
+    width, intercepts = len(design.xy), len(design.null_intercept)
+    terms = sweep.indices[: len(design.norm)]
     fill(sweep.score, 0.0)
-    for place in range(places_of(model)):
+    for place in range(working_size(model)):
         first = _parameter(design, model.columns[place])
-        copy(fit.anchor[slot_of(model, place) :], sweep.anchor[first : first + width])
+        copy(state.iterate[slot_of(model, place) :], sweep.iterate[first : first + width])
     rows, score = len(design.offset), sweep.score[intercepts:]
-    add_gradient(design.xt, terms, 0, rows, fit.residual, model, model.group, score)
+    add_gradient(design.xt, terms, 0, rows, state.residual, model, model.group_size, score)
     for k in range(intercepts):
-        sweep.score[k] = model.slope[k]
-        # But for groups, the model's slope is at `coef`, a short step from the anchor.
+        sweep.score[k] = model.gradient[k]
+        # Newton's method leaves its gradient at `model.coef`, one short step past the iterate.
         for slot in range(model.count.slots if width == 1 else 0):
-            sweep.score[k] -= model.hessian[k, slot] * (model.coef[slot] - fit.anchor[slot])
+            sweep.score[k] -= model.hessian[k, slot] * (model.coef[slot] - state.iterate[slot])
 
 
 @inner
-def _is_due(design: Design, fit: Fit, sweep: Sweep) -> bool:
-    """Tell whether to start the sweep again."""
+def _should_restart(design: Design, state: SolverState, sweep: Sweep) -> bool:
+    """Tell whether to compute H again at the present fit, and restart the sweep."""
     width, step = len(design.xy), sweep.tally.steps
-    if EXACT_STEPS <= step < sweep.tally.renew_at:
+    if EXACT_STEPS <= step < sweep.tally.restart_at:
         return False
-    if not step or design.xt.size * width * (width - 1) / 2 < _DEAR:
+    if not step or design.xt.size * width * (width - 1) / 2 < _COSTLY:
         return True
     change = total = 0.0
     for k in range(width):
-        then, now = sweep.curvature[k], fit.curvature[k]
-        for i in range(len(now)):
-            change, total = change + abs(now[i] - then[i]), total + now[i]
+        old, new = sweep.curvature[k], state.curvature[k]
+        for i in range(len(new)):
+            change, total = change + abs(new[i] - old[i]), total + new[i]
     return change > _STALE * total
 
 
 @driver
-def _step(
+def _select_next(
     design: Design,
     model: Quadratic,
-    fit: Fit,
+    state: SolverState,
     sweep: Sweep,
     budget: Budget,
     freedom: Floats,
     ridge: float,
 ) -> int:
-    """Take the next variable, as seen from the fit of those so far, and return it or -1."""
+    """Add the best variable, given the fit of those so far, and return it or -1."""
     step = sweep.tally.steps
-    _take_gradient(design, model, fit, sweep)
-    if _is_due(design, fit, sweep):
-        sweep.tally.renew_at = step + (step + 1) // 4 + 1
-        for row in range(design.depth):
-            copy(fit.curvature[row], sweep.curvature[row])
+    _copy_gradient(design, model, state, sweep)
+    if _should_restart(design, state, sweep):
+        sweep.tally.restart_at = step + (step + 1) // 4 + 1
+        for row in range(design.curvature_rows):
+            copy(state.curvature[row], sweep.curvature[row])
         _start_sweep(design, sweep)
     _sweep_listed(design, sweep, ridge)
-    best = _best(design, sweep, budget.costs, freedom, ridge, 1.0)
-    return best if _take(sweep, budget, best) else -1
+    best = _best_variable(design, sweep, budget.costs, freedom, ridge, 1.0)
+    return best if _enter(sweep, budget, best) else -1

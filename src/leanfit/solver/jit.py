@@ -34,12 +34,12 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. This happens at its first call."""
+    """Compile a function that Python calls, at its first call, and cache it on disk."""
     return _cached(function)
 
 
 def driver(function: Function) -> Function:
-    """Compile a kernel that makes no array, and so need not count references to its arguments."""
+    """Do as `kernel` does for a function that makes no array, and so needs no reference counts."""
     return _cached(function, _nrt=False)
 
 
@@ -70,7 +70,7 @@ def _callee_options() -> Any:
 
 
 class _Library(JITCodeLibrary):
-    """A library holds the LLVM code of one function, and of all that it calls."""
+    """The LLVM code of one function, and of all that it calls."""
 
     def _optimize_functions(self, module: Any) -> None:
         """Only shrink each function, since the whole kernel is optimised afterwards."""
@@ -81,7 +81,7 @@ class _Library(JITCodeLibrary):
                 passes.run(function, builder)
 
 
-class _Callee(_Library):
+class _CalleeLibrary(_Library):
     """A callee is optimised and made into machine code only as a part of its kernel.
 
     Numba would do both for the callee alone, and again at every level of its callers.
@@ -99,7 +99,7 @@ class _Callee(_Library):
         self._finalized = True
 
 
-class _OwnCallees(_Library):
+class _KernelLibrary(_Library):
     """A kernel calls its own copy of each callee, so that the first run gives the same digits.
 
     Otherwise it could call the copy in a kernel that was compiled before it, while later runs load
@@ -114,9 +114,9 @@ class _OwnCallees(_Library):
 
 
 class _Compiler(Compiler):
-    """This is Numba's compiler, with one of the libraries above in place of its own."""
+    """Numba's compiler, with one of the libraries above in place of its own."""
 
-    library: type[JITCodeLibrary] = _OwnCallees
+    library: type[JITCodeLibrary] = _KernelLibrary
 
     def define_pipelines(self) -> Any:
         codegen = self.state.targetctx.codegen()
@@ -129,7 +129,7 @@ class _Compiler(Compiler):
 
 
 class _CalleeCompiler(_Compiler):
-    library = _Callee
+    library = _CalleeLibrary
 
 
 class _Cache(NullCache):

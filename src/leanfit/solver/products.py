@@ -1,14 +1,15 @@
-"""These multiply chosen columns in place. BLAS would need them copied side by side first.
+"""Vector and matrix products over chosen columns, which BLAS would need copied side by side.
 
 `xt` is the design transposed, (terms, rows), so that a column is contiguous. Columns go four at a
-time, to share each load between several sums; a short last group repeats its last column.
+time, to share each load between several sums, and a short last group repeats its last column. The
+plain loops at the top stand in for NumPy, because the kernels can make no array.
 """
 
 from leanfit.arrays import Floats, Ints
 from leanfit.solver.jit import inner
 
-BLOCK = 992  # So many rows go at a time, so that a second look finds them in the cache.
-_PANEL = 48  # So many columns of a block stay in the cache while all others pass by.
+BLOCK = 992  # Rows go this many at a time, so that a second pass finds them in the CPU's cache.
+_PANEL = 48  # This many columns of a block stay in that cache while all the others pass by.
 
 
 @inner
@@ -47,6 +48,7 @@ def add_multiple(out: Floats, multiple: float, a: Floats, length: int) -> None:
 
 @inner
 def _four(xt: Floats, columns: Ints, first: int, start: int) -> tuple[Floats, ...]:
+    """Return four of the `columns`, from the one at `first`, each from the row `start` on."""
     last = len(columns) - 1
     return (
         xt[columns[first]][start:],
@@ -58,6 +60,7 @@ def _four(xt: Floats, columns: Ints, first: int, start: int) -> tuple[Floats, ..
 
 @inner
 def _four_of(coef: Floats, first: int, count: int, stride: int) -> tuple[float, ...]:
+    """Return the four coefficients that go with `_four`. A repeated column gets 0."""
     return (
         coef[first * stride],
         coef[(first + 1) * stride] if first + 1 < count else 0.0,
@@ -140,20 +143,20 @@ def add_group_dots(
     start: int,
     stop: int,
     vectors: Floats,
-    every: Ints,
+    indices: Ints,
     ones: Floats,
     out: Floats,
 ) -> None:
-    """Add X' vectors' over rows start:stop to `out`, as (columns, vectors).
+    """Add X'v over rows start:stop to `out`, for each row v of `vectors`, as (columns, vectors).
 
-    The vectors must sum to zero.
+    The vectors must sum to zero, so that the last product follows from the others.
     """
     width, last = len(vectors), len(vectors) - 1
     for first in range(start, stop, BLOCK):
         weight = ones[: min(stop - first, BLOCK)]
         for j in range(0, len(columns), 4):
             for k in range(0, last, 4):
-                tile = cross_tile(xt, columns, j, vectors, every[:last], k, first, weight)
+                tile = cross_tile(xt, columns, j, vectors, indices[:last], k, first, weight)
                 for row in range(min(4, len(columns) - j)):
                     for column in range(min(4, last - k)):
                         out[(j + row) * width + k + column] += tile[4 * row + column]
@@ -164,6 +167,7 @@ def add_group_dots(
 def _add_cross_of_one(
     column: Floats, xt: Floats, right: Ints, start: int, weight: Floats, out: Floats
 ) -> None:
+    """Add column' W X[right] to `out`, over len(weight) rows from `start`."""
     for k in range(0, len(right), 4):
         a, b, c, d = _four(xt, right, k, start)
         with_a = with_b = with_c = with_d = 0.0
@@ -190,9 +194,9 @@ def add_cross(
     shift: int,
     lower: int,
 ) -> None:
-    """Add Z[left]' W X[right] to out[:, shift:].
+    """Add Z[left]' W X[right] to out[:, shift:], over len(weight) rows from `start`.
 
-    Tiles more than `lower` to the right of the diagonal are skipped.
+    W is diag(weight). Tiles more than `lower` to the right of the diagonal are skipped.
     """
     if len(left) == 1:  # A tile would do four times the work.
         _add_cross_of_one(zt[left[0]][start:], xt, right, start, weight, out[0][shift:])

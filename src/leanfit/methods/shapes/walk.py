@@ -173,8 +173,8 @@ class Walk:
         training, loss, xt = self.training, self.training.loss, self.pool.xt[used]
         if loss.least_squares and tau is self.search.tau and self._curvature is not None:
             coef = tau[used] * self.search.q[:, used]  # The quadratic model is the loss itself.
-            point = loss.at(training.in_balance(coef @ xt), loss.null)
-            return SmallFit(training, coef, loss.null, True, point)
+            point = loss.at(training.in_balance(coef @ xt), loss.null_intercept)
+            return SmallFit(training, coef, loss.null_intercept, True, point)
         return fit_small(training, xt, 1 / tau[used], (self.coef[:, used], self._fit.intercept))
 
     def _present_curvature(self) -> Floats:

@@ -10,7 +10,7 @@ from leanfit.design.sizing import ladder
 from leanfit.methods.shared.path import Candidate, Path, Plan, settings_of
 from leanfit.methods.shared.refit import refit_terms, ridges_of
 from leanfit.methods.shared.training import Training, assemble, designs, loss_of, spectrum
-from leanfit.solver.sequence import Solutions
+from leanfit.solver.problem import Solutions
 from leanfit.solver.spectrum import Spectrum
 
 # This limit holds where each number of components takes fits of its own. It is a judgement: with

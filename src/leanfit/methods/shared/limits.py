@@ -10,8 +10,8 @@ import numpy as np
 from leanfit.arrays import Bools, Floats
 from leanfit.methods.shared.path import Plan
 from leanfit.methods.shared.training import Training
-from leanfit.solver.point import Point
-from leanfit.solver.sequence import Budget
+from leanfit.solver.loss_kernels import Evaluation
+from leanfit.solver.problem import Budget
 
 # Up to so many terms, every model is fitted. This is a judgement.
 SMALL = 60
@@ -41,7 +41,7 @@ def budget(plan: Plan, limit: float, among: Bools | None = None) -> Budget:
 
 
 def left_out_loss(
-    training: Training, linear: Floats, intercept: Floats, point: Point, freedom: float
+    training: Training, linear: Floats, intercept: Floats, point: Evaluation, freedom: float
 ) -> float:
     """Estimate the loss if each row were left out of the fit that predicts it.
 

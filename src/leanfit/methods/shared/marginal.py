@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leanfit.arrays import Floats
+from leanfit.arrays import Floats, Ints
 from leanfit.methods.shared.training import Training, balanced, shared
-from leanfit.solver.marginal import explain_alone
+from leanfit.solver.cholesky import quadratic_form, solve_lower
+from leanfit.solver.jit import driver
+from leanfit.solver.products import copy, dot
 
 
 @dataclass(frozen=True)
@@ -30,5 +32,24 @@ def marginal(training: Training) -> Marginal:
     xy = (axes[:, real] / np.sqrt(squares[real].clip(1e-20))).T @ training.xy
     widest = np.diff(starts).max(initial=0)
     explained, rank = np.empty((2, len(starts) - 1))
-    explain_alone(balanced(training), xy, starts, np.empty((widest + 1, widest)), explained, rank)
+    _explain_alone(balanced(training), xy, starts, np.empty((widest + 1, widest)), explained, rank)
     return Marginal(explained, rank, len(xy))
+
+
+@driver
+def _explain_alone(
+    xt: Floats, xy: Floats, starts: Ints, block: Floats, explained: Floats, rank: Floats
+) -> None:
+    """Fill in each variable's rank, and the sum of y'X (X'X)⁻ X'y over the rows y'X of `xy`."""
+    for variable in range(len(rank)):
+        first, size = starts[variable], starts[variable + 1] - starts[variable]
+        for j in range(size):
+            for k in range(j + 1):
+                block[j, k] = dot(xt[first + j], xt[first + k], xt.shape[1])
+        along = block[size][:size]
+        copy(xy[0][first:], along)
+        explained[variable], rank[variable] = quadratic_form(block, size)
+        for other in range(1, len(xy)):
+            copy(xy[other][first:], along)
+            solve_lower(block, size, along)
+            explained[variable] += dot(along, along, size)

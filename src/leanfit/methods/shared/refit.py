@@ -17,8 +17,8 @@ from leanfit.methods.shared.training import (
     loss_of,
     shared,
 )
-from leanfit.solver.sequence import Penalties, Solutions, solve
-from leanfit.solver.state import Design
+from leanfit.solver.problem import Design, Penalties, Solutions
+from leanfit.solver.sequence import solve
 
 # From so many rows, the ridges' fits are close enough to start each other. No result depends on it.
 _MANY_ROWS = 10_000
@@ -150,6 +150,8 @@ def refit(training: Training, chosen: Bools, crowded: float, wanted: Ints | None
     coef = np.zeros((fits, loss.width, len(columns.terms)))
     for own, key in zip(coef.reshape(len(keys), len(ridges), *coef.shape[1:]), keys, strict=True):
         own[..., columns.terms.searchsorted(known[key].terms)] = known[key].coef
-    intercept = np.array([known[key].intercept for key in keys]).reshape(fits, len(loss.null))
+    intercept = np.array([known[key].intercept for key in keys]).reshape(
+        fits, len(loss.null_intercept)
+    )
     penalty = np.ravel([known[key].ridges for key in keys]) * (loss.l2_unit / training.rows)
     return assemble(training, coef, intercept, penalty, unconverged, columns).take(places)

@@ -6,8 +6,9 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.methods.shared.training import Training
-from leanfit.solver.point import Point
-from leanfit.solver.sequence import Penalties, solve
+from leanfit.solver.loss_kernels import Evaluation
+from leanfit.solver.problem import Penalties
+from leanfit.solver.sequence import solve
 
 _ZERO = np.zeros(1)
 
@@ -23,7 +24,7 @@ class SmallFit:
     coef: Floats  # (width, columns)
     intercept: Floats  # Each class or threshold has one. Least squares and Cox have none.
     converged: bool
-    point: Point
+    point: Evaluation
 
     @property
     def loss(self) -> float:
@@ -68,7 +69,10 @@ def fit_small(
     if loss.least_squares:
         xt = training.in_balance(xt)
         pull = xt @ -loss.null_gradient()[0]
-        coef, intercept = np.linalg.solve(xt @ xt.T + np.diag(ridge), pull)[None], loss.null
+        coef, intercept = (
+            np.linalg.solve(xt @ xt.T + np.diag(ridge), pull)[None],
+            loss.null_intercept,
+        )
         return SmallFit(training, coef, intercept, True, loss.at(coef @ xt, intercept))
     if start is not None:
         start = np.array(start[0], np.float64, order="C"), np.array(start[1], np.float64)

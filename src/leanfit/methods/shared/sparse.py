@@ -30,8 +30,8 @@ from leanfit.methods.shared.training import (
     designs,
     shared,
 )
-from leanfit.solver.ends import entry_point
-from leanfit.solver.sequence import Penalties, Sequence, Solutions
+from leanfit.solver.problem import Penalties, Solutions
+from leanfit.solver.sequence import Sequence, lambda_max
 
 # These shares of λmax fall to a thousandth, in steps of 6%. Both numbers are a judgement.
 FRACTIONS = np.geomspace(1, 1e-3, 118)
@@ -70,7 +70,7 @@ def weights(training: Training) -> Weights:
 def entry(training: Training) -> float:
     """Return the lasso's nλ at which the first variable enters, for the scaled y."""
     weight = weights(training)
-    return entry_point(designs(training)[0], weight.l1, weight.ridge)
+    return lambda_max(designs(training)[0], weight.l1, weight.ridge)
 
 
 @shared

@@ -7,8 +7,8 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.methods.shared.training import Training, balanced, designs, ridge_path
-from leanfit.solver.ends import entry_point
-from leanfit.solver.sequence import Penalties, Sequence
+from leanfit.solver.problem import Penalties
+from leanfit.solver.sequence import Sequence, lambda_max
 
 _MOST_TERMS = 300  # The path of a wide table ends near so many, since more take long to draw.
 
@@ -22,7 +22,7 @@ def coefficient_path(training: Training, l1_ratio: float, steps: int) -> tuple[F
     if l1_ratio:
         ones, zeros = np.ones(training.terms), np.zeros(training.terms)
         depth = 3e-3 if training.rows > training.terms else 2e-2
-        summed = entry_point(design, ones, zeros) / l1_ratio * np.geomspace(1, depth, steps)
+        summed = lambda_max(design, ones, zeros) / l1_ratio * np.geomspace(1, depth, steps)
 
         def along(summed: Floats) -> Sequence:
             l1, l2 = summed * l1_ratio, summed * (1 - l1_ratio)
@@ -36,8 +36,7 @@ def coefficient_path(training: Training, l1_ratio: float, steps: int) -> tuple[F
     else:
         # A ridge shrinks a direction of curvature d by d / (d + λ); this is about the gradient's.
         way = design.xy[0] / (np.linalg.norm(design.xy[0]) or 1.0)
-        null = loss.at(np.zeros((loss.width, loss.rows)), loss.null)
-        steepest = null.curvature[0].mean() * ((way @ balanced(training)) ** 2).sum()
+        steepest = loss.at_null().curvature[0].mean() * ((way @ balanced(training)) ** 2).sum()
         summed = 15 * (steepest or 1.0) * np.geomspace(1, 1e-4, steps)
         found, unit = ridge_path(training, summed), loss.l2_unit
     coef = loss.outputs(found.coef[:, : loss.width], found.intercept, training.xt)[0]

@@ -13,9 +13,9 @@ from leanfit.families.family import Family
 from leanfit.methods.shared.path import Path, Plan
 from leanfit.solver.losses.catalogue import LOSSES
 from leanfit.solver.losses.loss import Loss, Observed
-from leanfit.solver.sequence import Penalties, Solutions, solve
+from leanfit.solver.problem import Design, Penalties, Solutions
+from leanfit.solver.sequence import solve
 from leanfit.solver.spectrum import Spectrum
-from leanfit.solver.state import Design
 
 # With a coefficient for each class, every digit costs passes over the rows. With so many cells
 # times classes, fits stop at an error that is still a small part of any standard error. Both
@@ -70,8 +70,8 @@ class Training:
 
         # This is what no model explains, in the solver's units, by target or class.
         self.y_scaled = -np.concatenate([loss.null_gradient() for loss in self.losses])
-        if self.loss.root is not None and not self.loss.least_squares:
-            self.y_scaled /= self.loss.root
+        if self.loss.sqrt_weights is not None and not self.loss.least_squares:
+            self.y_scaled /= self.loss.sqrt_weights
         self.xy = self.in_balance(self.y_scaled) @ self.x  # This is minus the gradient there.
 
     def in_balance(self, by_row: Floats) -> Floats:
@@ -79,7 +79,7 @@ class Training:
 
         `y_scaled` has that factor already.
         """
-        return by_row if self.loss.root is None else by_row * self.loss.root
+        return by_row if self.loss.sqrt_weights is None else by_row * self.loss.sqrt_weights
 
 
 class Columns(NamedTuple):

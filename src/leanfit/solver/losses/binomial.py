@@ -1,4 +1,4 @@
-"""The binomial loss is the log loss of a 0 or 1, where η is the log odds."""
+"""The binomial loss is Σ w (log(1 + exp η) - yη), where y is 0 or 1 and η is the log odds."""
 
 import math
 from typing import NamedTuple
@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from leanfit.arrays import Floats
-from leanfit.solver.losses.elementary import chances, log
+from leanfit.solver.loss_kernels import RowwiseHessian
+from leanfit.solver.losses.elementary import log, sigmoids
 from leanfit.solver.losses.loss import Loss, Observed
-from leanfit.solver.losses.rowwise import RowwiseHessian
 
 
-class _Rows(NamedTuple):
+class _BinomialRows(NamedTuple):
     y: Floats
     weights: Floats
     weighted: bool
 
 
-class BinomialKernels(_Rows, RowwiseHessian):
+class BinomialKernels(_BinomialRows, RowwiseHessian):
     def derivatives(
         self,
         start: int,
@@ -25,31 +25,33 @@ class BinomialKernels(_Rows, RowwiseHessian):
         intercept: Floats,
         residual: Floats,
         curvature: Floats,
-        slope: Floats,
+        intercept_gradient: Floats,
     ) -> float:
-        """A row's loss is max(η, 0) - y η - log max(p, 1 - p)."""
+        """Compute each row's loss as max(η, 0) - yη - log max(p, 1 - p), which cannot overflow."""
         y, weights, shift = self.y[start:stop], self.weights[start:], intercept[0]
-        first, second = residual[0][start:], curvature[0][start:]
+        gradient, diagonal = residual[0][start:], curvature[0][start:]
         loss = total = 0.0
         if self.weighted:
             for i in range(len(y)):
-                eta = first[i] + shift
-                p, q = chances(eta)
-                first[i], second[i] = weights[i] * ((1 - y[i]) * p - y[i] * q), weights[i] * p * q
+                eta = gradient[i] + shift
+                p, q = sigmoids(eta)
+                gradient[i] = weights[i] * ((1 - y[i]) * p - y[i] * q)
+                diagonal[i] = weights[i] * p * q
                 loss += weights[i] * (max(eta, 0.0) - y[i] * eta - log(max(p, q)))
-                total += first[i]
+                total += gradient[i]
         else:
-            # One logarithm serves, of a product of numbers above 1/2: a block cannot underflow.
+            # One logarithm of a product serves the block. Its factors are at least 1/2, and BLOCK
+            # is under 1022, so the product cannot underflow.
             product = 1.0
             for i in range(len(y)):
-                eta = first[i] + shift
-                p, q = chances(eta)
-                first[i], second[i] = (1 - y[i]) * p - y[i] * q, p * q
+                eta = gradient[i] + shift
+                p, q = sigmoids(eta)
+                gradient[i], diagonal[i] = (1 - y[i]) * p - y[i] * q, p * q
                 loss += max(eta, 0.0) - y[i] * eta
                 product *= max(p, q)
-                total += first[i]
+                total += gradient[i]
             loss -= math.log(product)
-        slope[0] += total
+        intercept_gradient[0] += total
         return loss
 
 
@@ -64,7 +66,7 @@ class Binomial(Loss):
         if not (events and others):  # Half a row of the other class keeps the log odds finite.
             events, others = events + 0.5, others + 0.5
             y[:] = events / (events + others)
-        self.kernels = BinomialKernels(y, self.weights, self.root is not None)
-        self.null = np.array([math.log(events / others)])
+        self.kernels = BinomialKernels(y, self.weights, self.sqrt_weights is not None)
+        self.null_intercept = np.array([math.log(events / others)])
         if observed.offset is not None:
             self._fit_null()

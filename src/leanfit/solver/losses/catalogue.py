@@ -1,4 +1,4 @@
-"""This lists the losses by name.
+"""The losses by name.
 
 To add one, write a `Loss` and its `Kernels` in a file, and list it here.
 """

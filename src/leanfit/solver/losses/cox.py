@@ -1,4 +1,8 @@
-"""The loss is minus the log of Cox's partial likelihood, or Fine and Gray's if events compete."""
+"""The Cox loss is minus the log partial likelihood, or Fine and Gray's if events compete.
+
+That is Σₖ countₖ log Dₖ - Σ w η, where the second sum is over the events. The first is over the
+steps of `RiskSets`, and the denominator Dₖ sums the risks w exp(η) of the rows at risk in step k.
+"""
 
 from typing import NamedTuple
 
@@ -11,21 +15,22 @@ from leanfit.solver.losses.loss import Loss, Observed
 from leanfit.solver.losses.risk_sets import RiskSets, sum_by_row, sum_by_step, sum_by_time
 from leanfit.solver.products import BLOCK, add_cross
 
-_FARTHEST = 300.0  # The exponential of this η can still be squared.
-_PANEL = 16  # The Hessian in η is applied to so many columns at a time.
+_LARGEST_ETA = 300.0  # η is clipped here, where its exponential can still be squared.
+_PANEL = 16  # The Hessian in η is applied to this many columns at a time.
 
 
 class CoxKernels(NamedTuple):
-    """Row 1 of `curvature` is each row's risk w exp(η).
+    """The Cox loss, whose Hessian in η is dense, but can be applied to a column in linear time.
 
-    Rows 2 to 4 are by event time: the sums over its steps of count / denominator², times 1, `gone`
-    and `gone`².
+    Row 0 of `curvature` is each row's expected events, which is a little more than that Hessian's
+    diagonal. Row 1 is each row's risk. Rows 2 to 4 are by event time: the sums over its steps of
+    count / D², times `removed` to the order 0, 1 and 2.
     """
 
     sets: RiskSets
     scratch: Floats  # (4, rows)
     panel: Floats  # (_PANEL, rows)
-    every: Ints  # 0, 1, ... _PANEL - 1
+    indices: Ints  # 0, 1, ... _PANEL - 1
     ones: Floats
 
     def derivatives(
@@ -35,30 +40,32 @@ class CoxKernels(NamedTuple):
         intercept: Floats,
         residual: Floats,
         curvature: Floats,
-        slope: Floats,
+        intercept_gradient: Floats,
     ) -> float:
         sets = self.sets
-        first, expected, risk = residual[0], curvature[0], curvature[1]
-        hazard, spared, inverse = self.scratch[0], self.scratch[1], self.scratch[2]
-        loss = -_denominators(self, first, risk, inverse)
+        gradient, expected, risk = residual[0], curvature[0], curvature[1]
+        hazard, tie_correction, inverse = self.scratch[0], self.scratch[1], self.scratch[2]
+        loss = -_denominators(self, gradient, risk, inverse)
         for k in range(len(sets.moment)):
             loss += sets.counts[k] * log(inverse[k])
             inverse[k] = 1 / inverse[k]
-        times, plain, once, twice = len(sets.times), curvature[2], curvature[3], curvature[4]
+        times = len(sets.times)
+        order_0, order_1, order_2 = curvature[2], curvature[3], curvature[4]
         for j in range(times):
             hazard[j] = share = sets.counts[j] * inverse[j]
-            plain[j], spared[j], once[j], twice[j] = share * inverse[j], 0.0, 0.0, 0.0
+            order_0[j] = share * inverse[j]
+            tie_correction[j] = order_1[j] = order_2[j] = 0.0
         for k in range(times, len(sets.moment)):
-            j, gone, share = sets.moment[k], sets.gone[k], sets.counts[k] * inverse[k]
+            j, removed, share = sets.moment[k], sets.removed[k], sets.counts[k] * inverse[k]
             hazard[j] += share
-            spared[j] -= gone * share
-            plain[j] += share * inverse[k]
-            once[j] += gone * share * inverse[k]
-            twice[j] += gone * gone * share * inverse[k]
-        sum_by_row(sets, hazard, spared, expected)
-        for i in range(len(first)):
+            tie_correction[j] -= removed * share
+            order_0[j] += share * inverse[k]
+            order_1[j] += removed * share * inverse[k]
+            order_2[j] += removed * removed * share * inverse[k]
+        sum_by_row(sets, hazard, tie_correction, expected)
+        for i in range(len(gradient)):
             expected[i] *= risk[i]
-            first[i] = expected[i] - sets.weights[i] * sets.event[i]
+            gradient[i] = expected[i] - sets.weights[i] * sets.event[i]
         return loss
 
     def add_hessian(
@@ -66,7 +73,7 @@ class CoxKernels(NamedTuple):
     ) -> None:
         rows = len(self.sets.weights)
         for first in range(0, len(left), _PANEL):
-            panel = self.every[: len(left) - first]
+            panel = self.indices[: len(left) - first]
             for j in panel:
                 _apply_hessian(self, curvature, xt[left[first + j]], self.panel[j])
             for start in range(0, rows, BLOCK):
@@ -82,7 +89,7 @@ def _denominators(cox: CoxKernels, linear: Floats, risk: Floats, out: Floats) ->
     """Fill in each row's risk and each step's denominator, and return the events' sum of η."""
     weights, event, of_events, total = cox.sets.weights, cox.sets.event, cox.scratch[1], 0.0
     for i in range(len(linear)):
-        eta = min(max(linear[i], -_FARTHEST), _FARTHEST)
+        eta = min(max(linear[i], -_LARGEST_ETA), _LARGEST_ETA)
         risk[i] = weights[i] * exp(eta)
         total += weights[i] * event[i] * eta
     sum_by_step(cox.sets, risk, out, of_events)
@@ -93,15 +100,15 @@ def _denominators(cox: CoxKernels, linear: Floats, risk: Floats, out: Floats) ->
 def _apply_hessian(cox: CoxKernels, curvature: Floats, column: Floats, out: Floats) -> None:
     """Multiply a column by the Hessian in η, in linear time."""
     expected, risk = curvature[0], curvature[1]
-    plain, once, twice = curvature[2], curvature[3], curvature[4]
+    order_0, order_1, order_2 = curvature[2], curvature[3], curvature[4]
     at_risk, of_events = cox.scratch[0], cox.scratch[1]
     for i in range(len(out)):
         out[i] = risk[i] * column[i]
     sum_by_time(cox.sets, out, at_risk, of_events)
     for j in range(len(cox.sets.times)):
         whole, part = at_risk[j], of_events[j]
-        at_risk[j] = plain[j] * whole - once[j] * part
-        of_events[j] = twice[j] * part - once[j] * whole
+        at_risk[j] = order_0[j] * whole - order_1[j] * part
+        of_events[j] = order_2[j] * part - order_1[j] * whole
     sum_by_row(cox.sets, at_risk, of_events, out)
     for i in range(len(out)):
         out[i] = expected[i] * column[i] - risk[i] * out[i]
@@ -119,32 +126,26 @@ def _cumulative_hazards(cox: CoxKernels, linear: Floats, counts: Floats, out: Fl
         out[model] = total
 
 
-def _kernels(observed: Observed, weights: Floats) -> CoxKernels:
-    assert observed.time is not None
-    return CoxKernels(
-        RiskSets.of(observed.time, observed.y, weights, observed.ties),
-        np.empty((4, len(weights))),
-        np.empty((_PANEL, len(weights))),
-        np.arange(_PANEL),
-        np.ones(BLOCK),
-    )
-
-
 class Cox(Loss):
-    """A model's intercept is the log of its baseline cumulative hazard at the horizon, if any."""
+    """The Cox loss. A model's intercept is the log baseline cumulative hazard at the horizon."""
 
     name = "cox"
     penalty_name = "alpha"
-    depth = 5
+    curvature_rows = 5
     kernels: CoxKernels
 
     def __init__(self, observed: Observed) -> None:
         super().__init__(observed)
-        self.kernels, self.null, self.block = (
-            _kernels(observed, self.weights),
-            np.empty(0),
-            self.rows,
+        assert observed.time is not None
+        self.kernels = CoxKernels(
+            sets=RiskSets.of(observed.time, observed.y, self.weights, observed.ties),
+            scratch=np.empty((4, self.rows)),
+            panel=np.empty((_PANEL, self.rows)),
+            indices=np.arange(_PANEL),
+            ones=np.ones(BLOCK),
         )
+        self.null_intercept = np.empty(0)
+        self.block_rows = self.rows  # Risk sets tie all the rows together.
         self.centre = float(self.offset.mean())
         self.offset -= self.centre
         self.horizon = observed.horizon
@@ -166,5 +167,7 @@ class Cox(Loss):
             if counts.any():
                 _cumulative_hazards(self.kernels, linear, counts, hazards[part])
             else:  # Half an event keeps the logarithm finite.
-                hazards[part] = 0.5 / (np.exp(linear.clip(-_FARTHEST, _FARTHEST)) @ self.weights)
+                hazards[part] = 0.5 / (
+                    np.exp(linear.clip(-_LARGEST_ETA, _LARGEST_ETA)) @ self.weights
+                )
         return coef, np.log(hazards)[:, None] - self.centre

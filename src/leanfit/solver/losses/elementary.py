@@ -1,4 +1,4 @@
-"""These give exp and log in plain arithmetic, which vectorises where the C library does not."""
+"""The functions exp and log in plain arithmetic, which vectorises where the C library's do not."""
 
 import math
 
@@ -12,6 +12,7 @@ _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 @inner
 def _exp_near_zero(t: float) -> float:
+    """Return exp(t) by its Taylor series to the ninth power."""
     e = 1 / 720 + t * (1 / 5040 + t * (1 / 40320 + t * (1 / 362880)))
     return 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * e)))))
 
@@ -51,8 +52,8 @@ def log(x: float) -> float:
 
 
 @inner
-def chances(log_odds: float) -> tuple[float, float]:
-    """Return p and 1 - p, each to its own precision."""
+def sigmoids(log_odds: float) -> tuple[float, float]:
+    """Return p = 1 / (1 + exp(-log_odds)) and 1 - p, neither of them by a subtraction."""
     small = exp_of_minus(abs(log_odds))
     likelier = 1 / (1 + small)
     rarer = small * likelier

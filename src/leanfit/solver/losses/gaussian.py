@@ -1,4 +1,4 @@
-"""The Gaussian loss is half the squared error.
+"""The Gaussian loss is Σ w (y - η)² / 2.
 
 y is centred and given unit variance, so there is no intercept and no result depends on its units.
 Weights become a factor √w on each row, of y here and of the columns by whoever makes a design.
@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from leanfit.arrays import Floats, Ints
+from leanfit.solver.loss_kernels import Evaluation
 from leanfit.solver.losses.loss import Loss, Observed
-from leanfit.solver.point import Point
 from leanfit.solver.products import BLOCK, add_cross
+
+_ONES = np.ones(BLOCK)
 
 
 class GaussianKernels(NamedTuple):
@@ -26,13 +28,13 @@ class GaussianKernels(NamedTuple):
         intercept: Floats,
         residual: Floats,
         curvature: Floats,
-        slope: Floats,
+        intercept_gradient: Floats,
     ) -> float:
-        y, error, second = self.y[start:stop], residual[0][start:], curvature[0][start:]
+        y, error, diagonal = self.y[start:stop], residual[0][start:], curvature[0][start:]
         total = 0.0
         for i in range(len(y)):
             error[i] -= y[i]
-            second[i] = 1.0
+            diagonal[i] = 1.0
             total += error[i] * error[i]
         return total / 2
 
@@ -44,9 +46,6 @@ class GaussianKernels(NamedTuple):
 
     def add_intercept_hessian(self, curvature: Floats, out: Floats) -> None:
         pass
-
-
-_ONES = np.ones(BLOCK)
 
 
 class Gaussian(Loss):
@@ -63,11 +62,11 @@ class Gaussian(Loss):
         # A constant keeps its exact value, which a mean would round.
         self.mean = float(y[0] if y.min() == y.max() else self.weights @ y / self.rows)
         y -= self.mean
-        if self.root is not None:
-            y *= self.root
+        if self.sqrt_weights is not None:
+            y *= self.sqrt_weights
         self.l1_unit = math.sqrt(y @ y / self.rows) or 1.0
         self.y = y / self.l1_unit
-        self.kernels, self.null = GaussianKernels(self.y, _ONES), np.empty(0)
+        self.kernels, self.null_intercept = GaussianKernels(self.y, _ONES), np.empty(0)
         self.offset = np.zeros(self.rows)
 
     @classmethod
@@ -78,6 +77,8 @@ class Gaussian(Loss):
         coef *= self.l1_unit
         return coef, np.full((len(coef), 1), self.mean)
 
-    def at(self, linear: Floats, intercept: Floats) -> Point:
+    def at(self, linear: Floats, intercept: Floats) -> Evaluation:
         error = linear - self.y
-        return Point(float(error[0] @ error[0]) / 2, error, np.ones_like(error), self.null)
+        return Evaluation(
+            float(error[0] @ error[0]) / 2, error, np.ones_like(error), self.null_intercept
+        )

@@ -1,6 +1,8 @@
-"""The multinomial loss is the log loss of one of several classes, with an η for each.
+"""The multinomial loss is Σ w (log Σₖ exp ηₖ - η_y), with one η for each class k.
 
-Adding the same to all of them changes nothing; the fits are those that sum to zero.
+Adding a constant to all of them changes nothing, so the solver returns the fit whose coefficients
+sum to zero over the classes. A row's Hessian in η is diag(p) - pp', which is the sum over pairs of
+classes of p_a p_b (e_a - e_b)(e_a - e_b)'.
 """
 
 from typing import NamedTuple
@@ -17,7 +19,7 @@ from leanfit.solver.products import BLOCK, cross_tile, dot, fill
 
 @inner
 def _add_pair(out: Floats, row: int, column: int, a: int, b: int, value: float) -> None:
-    """diag(p) - p p' is the sum, over pairs of classes, of p_a p_b (e_a - e_b)(e_a - e_b)'."""
+    """Add value × (e_a - e_b)(e_a - e_b)' to the block of `out` at this row and column."""
     out[row + a, column + a] += value
     out[row + b, column + b] += value
     out[row + a, column + b] -= value
@@ -25,7 +27,7 @@ def _add_pair(out: Floats, row: int, column: int, a: int, b: int, value: float) 
 
 
 class MultinomialKernels(NamedTuple):
-    """Below the second derivatives, `curvature` holds each class's probabilities."""
+    """The multinomial loss. `curvature` has the second derivatives, and then the probabilities."""
 
     y: Floats  # (classes, rows) each column sums to 1
     weights: Floats
@@ -38,7 +40,7 @@ class MultinomialKernels(NamedTuple):
         intercept: Floats,
         residual: Floats,
         curvature: Floats,
-        slope: Floats,
+        intercept_gradient: Floats,
     ) -> float:
         classes, weights, loss = len(self.y), self.weights[start:stop], 0.0
         top, total = self.scratch[0][: len(weights)], self.scratch[1][: len(weights)]
@@ -60,14 +62,14 @@ class MultinomialKernels(NamedTuple):
             loss += weights[i] * log(total[i])
             total[i] = 1 / total[i]
         for k in range(classes):
-            first, second = residual[k][start:], curvature[k][start:]
-            y, p, pull = self.y[k][start:], curvature[classes + k][start:], 0.0
+            gradient, diagonal = residual[k][start:], curvature[k][start:]
+            y, p, class_gradient = self.y[k][start:], curvature[classes + k][start:], 0.0
             for i in range(len(top)):
                 p[i] = chance = p[i] * total[i]
-                first[i] = weights[i] * (chance - y[i])
-                second[i] = weights[i] * chance * (1 - chance)
-                pull += first[i]
-            slope[k] += pull
+                gradient[i] = weights[i] * (chance - y[i])
+                diagonal[i] = weights[i] * chance * (1 - chance)
+                class_gradient += gradient[i]
+            intercept_gradient[k] += class_gradient
         return loss
 
     def add_hessian(
@@ -96,7 +98,7 @@ class MultinomialKernels(NamedTuple):
     def add_sampled_hessian(
         self, xt: Floats, terms: Ints, first: int, curvature: Floats, sample: Sample, out: Floats
     ) -> None:
-        """A piece is one row's pair of classes. In most rows, most pairs have next to no weight."""
+        """Estimate the Hessian from a `Sample`. In most rows, most pairs have next to no weight."""
         classes, rows, side = len(self.y), len(self.weights), len(self.y) - 1
         for row in range(first * side, (len(terms) + 1) * side):
             fill(out[row][: (row // side + 1) * side], 0.0)
@@ -129,22 +131,23 @@ def _draw(
     a: int,
     b: int,
 ) -> int:
-    """Add a block's pieces to those `drawn`, and return how many there now are.
+    """Draw the pair a, b from one block of rows, and return how many pieces are now `drawn`.
 
-    A piece matters by its share of its classes' curvature; and however light, by its share of its
-    row's, which is p_a + p_b, for some column may rest on such rows alone.
+    A piece's probability follows its share of those classes' curvature. It has a floor that follows
+    its share p_a + p_b of its row's, because some column may rest on rows of little curvature.
     """
     classes, weights = len(loss.y), loss.weights[start : start + BLOCK]
     of_a, of_b = curvature[classes + a][start:], curvature[classes + b][start:]
     rate, by_row = sample.rates[a] + sample.rates[b], sample.rates[classes]
-    chances, importance, luck = loss.scratch[0], sample.importance[start:], sample.luck[start:]
+    importance, uniform = sample.importance[start:], sample.uniform[start:]
+    chances = loss.scratch[0]
     for i in range(len(weights)):
         both = weights[i] * of_a[i] * of_b[i]
         chances[i] = importance[i] * max(rate * both, by_row * (of_a[i] + of_b[i]))
     rows, count = sample.rows[drawn:], np.uint32(0)
     for i in range(len(weights)):  # This loop has no branch to mispredict.
         rows[count] = i
-        count = np.uint32(count + np.uint32(chances[i] > luck[i]))
+        count = np.uint32(count + np.uint32(chances[i] > uniform[i]))
     for k in range(count):
         row = rows[k]
         sample.weights[drawn + k] = weights[row] * of_a[row] * of_b[row] / min(chances[row], 1.0)
@@ -163,15 +166,16 @@ def _add_drawn(
     a: int,
     b: int,
 ) -> None:
+    """Add the drawn pieces of the pair a, b to one cell in each block of `out`."""
     panel, side, groups = sample.panel, len(sample.rates) - 2, len(terms) + 1
     for j in range(len(terms)):
         column, gathered = xt[terms[j]], panel[j + 1]
         for i in range(drawn):
             gathered[i] = column[sample.rows[i]]
-    every, weights, slot = sample.every[:groups], sample.weights[:drawn], a if a < side else b
+    indices, weights, slot = sample.indices[:groups], sample.weights[:drawn], a if a < side else b
     for j in range(first, groups, 4):
         for k in range(0, min(j + 4, groups), 4):
-            tile = cross_tile(panel, every, j, panel, every, k, 0, weights)
+            tile = cross_tile(panel, indices, j, panel, indices, k, 0, weights)
             for row in range(j, min(j + 4, groups)):
                 for other in range(k, min(k + 4, row + 1)):
                     out[row * side + slot, other * side + b] += tile[4 * (row - j) + other - k]
@@ -210,11 +214,12 @@ class Multinomial(Loss):
 
     def __init__(self, observed: Observed) -> None:
         super().__init__(observed)
-        self.width, self.depth = observed.classes, 2 * observed.classes
+        self.width, self.curvature_rows = observed.classes, 2 * observed.classes
         y = (observed.y == np.arange(observed.classes)[:, None]).astype(np.float64)
-        if (absent := ~y.any(axis=1)).any():  # Half a row of each keeps its intercept finite.
+        absent = ~y.any(axis=1)
+        if absent.any():  # Half a row of each keeps its intercept finite.
             y[absent] = 0.5 / self.rows
             y /= y.sum(axis=0)
         self.kernels = MultinomialKernels(y, self.weights, np.empty((2, BLOCK)))
         logs = np.log(y @ self.weights)
-        self.null = logs - logs.mean()
+        self.null_intercept = logs - logs.mean()

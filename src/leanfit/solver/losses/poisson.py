@@ -1,7 +1,7 @@
-"""The Poisson loss is μ - y log μ, where η = log μ and y is any amount that is never negative.
+"""The Poisson loss is Σ w (μ - y log μ), where η = log μ and y is any amount of 0 or more.
 
-y is divided by its dispersion about the null fit. It then varies as a count would, so a ridge
-means the same for visits as for costs in any currency.
+y is divided by its dispersion about the null fit. It then varies as a count would, so a ridge means
+the same for visits as for costs in any currency.
 """
 
 import math
@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from leanfit.arrays import Floats
+from leanfit.solver.loss_kernels import RowwiseHessian
 from leanfit.solver.losses.elementary import exp
 from leanfit.solver.losses.loss import Loss, Observed
-from leanfit.solver.losses.rowwise import RowwiseHessian
 
 
-class _Rows(NamedTuple):
+class _PoissonRows(NamedTuple):
     y: Floats
     weights: Floats
-    least: Floats  # by row: μ - y log μ where μ = y
+    saturated: Floats  # (rows,) the loss at μ = y, which is subtracted to leave half the deviance
 
 
-class PoissonKernels(_Rows, RowwiseHessian):
+class PoissonKernels(_PoissonRows, RowwiseHessian):
     def derivatives(
         self,
         start: int,
@@ -29,18 +29,18 @@ class PoissonKernels(_Rows, RowwiseHessian):
         intercept: Floats,
         residual: Floats,
         curvature: Floats,
-        slope: Floats,
+        intercept_gradient: Floats,
     ) -> float:
-        y, weights, least = self.y[start:stop], self.weights[start:], self.least[start:]
-        first, second, shift = residual[0][start:], curvature[0][start:], intercept[0]
+        y, weights, saturated = self.y[start:stop], self.weights[start:], self.saturated[start:]
+        gradient, diagonal, shift = residual[0][start:], curvature[0][start:], intercept[0]
         loss = total = 0.0
         for i in range(len(y)):
-            eta = min(first[i] + shift, 600.0)
+            eta = min(gradient[i] + shift, 600.0)
             mean = exp(max(eta, -600.0))
-            first[i], second[i] = weights[i] * (mean - y[i]), weights[i] * mean
-            loss += weights[i] * (mean - y[i] * eta - least[i])
-            total += first[i]
-        slope[0] += total
+            gradient[i], diagonal[i] = weights[i] * (mean - y[i]), weights[i] * mean
+            loss += weights[i] * (mean - y[i] * eta - saturated[i])
+            total += gradient[i]
+        intercept_gradient[0] += total
         return loss
 
 
@@ -65,7 +65,7 @@ class Poisson(Loss):
         self.shift = math.log(unit) - highest
         y = y / unit
         self.kernels = PoissonKernels(y, weights, y - y * np.log(y.clip(1e-300)))
-        self.null = np.array([math.log(total / unit / (weights @ exposure))])
+        self.null_intercept = np.array([math.log(total / unit / (weights @ exposure))])
 
     @classmethod
     def hyperparameter(cls, penalty: Floats, rows: int, with_l1: bool) -> Floats:

@@ -1,10 +1,11 @@
-"""Fits and scores share these risk sets of each event, and sums over them in linear time.
+"""Risk sets, and sums over them in linear time, which the Cox loss and the scores share.
 
-Tied events come in an unknown order, so at the l-th of d, each of them is l / d gone: Efron (1977).
-Each counts for their mean weight, as in R's survival package. Breslow takes nothing away.
+Tied events come in an unknown order. In Efron's (1977) approximation, the l-th of d denominators
+(from l = 0) has l / d of each tied event's risk removed. Each counts for the events' mean weight,
+as in R's survival package. Breslow's approximation removes nothing.
 
 After a competing event a row stays at risk, weighted by the chance G(t-) / G(its own time-) that it
-would still be followed: Fine and Gray (1999), JASA 94. G is Kaplan and Meier's curve of censoring.
+would still be followed: Fine and Gray (1999), JASA 94. G is the Kaplan-Meier curve of censoring.
 That weight is a product, so the sums are still running ones: Kawaguchi et al. (2021), "Scalable
 algorithms for large competing risks data", J. Comput. Graph. Stat. 30.
 """
@@ -21,7 +22,7 @@ CENSORED, EVENT, COMPETING = 0, 1, 2
 
 
 def still_followed(place: Ints, status: Floats, weights: Floats) -> Floats:
-    """Give G(t-) at each distinct time, where `place` is each row's index among those times.
+    """Return G(t-) at each distinct time, where `place` is each row's index among those times.
 
     At one time the events come before the censoring, so they are not at risk of it. Only then do
     the weighted events add up to Aalen and Johansen's estimate (Geskus 2011).
@@ -32,71 +33,75 @@ def still_followed(place: Ints, status: Floats, weights: Floats) -> Floats:
 
 
 class RiskSets(NamedTuple):
-    """A step is one denominator of the likelihood: of an event, or under Breslow, of a time.
+    """The rows at risk in each *step*, which is one denominator of the partial likelihood.
 
-    Each time's first step comes first, in order; it has the whole risk set, and needs no index.
-    The methods take any leading axes, and are for use from Python.
+    There is a step for each event, or under Breslow for each event time. The arrays list the first
+    step of every time, in order, and then the other steps. The methods are for use from Python, and
+    take any leading axes.
     """
 
-    times: Floats  # of events, distinct and rising
-    weights: Floats  # by row
-    event: Floats  # by row: 1 for an event, else 0
-    moment: Ints  # by step: the index of its time
-    gone: Floats  # by step: l / d
-    counts: Floats  # by step: the weight of its events
-    cell: Ints  # by row: twice the number of those times that it reaches, plus 1 for an event
-    competing: Ints  # rows
-    carried: Floats  # by competing row: 1 / G(its time-)
-    followed: Floats  # by event time: G(t-)
-    cells: Floats  # scratch, by cell
+    times: Floats  # (times,) of events, distinct and rising
+    weights: Floats  # (rows,)
+    event: Floats  # (rows,) 1 for an event, or else 0
+    moment: Ints  # (steps,) the index of each step's time
+    removed: Floats  # (steps,) l / d
+    counts: Floats  # (steps,) the weight of each step's events
+    cell: Ints  # (rows,) twice the number of `times` that the row reaches, plus 1 for an event
+    competing: Ints  # (competing,) the rows that have a competing event
+    competing_weight: Floats  # (competing,) 1 / G(its own time-)
+    followed: Floats  # (times,) G(t-)
+    cells: Floats  # (2 × times + 2,) scratch
 
     @classmethod
     def of(cls, time: Floats, status: Floats, weights: Floats, ties: str = "efron") -> Self:
+        """Make the risk sets of rows whose status is CENSORED, EVENT or COMPETING."""
         distinct, place = np.unique(time, return_inverse=True)
-        event, competing = status == EVENT, np.flatnonzero(status == COMPETING)
+        event = status == EVENT
+        competing = np.flatnonzero(status == COMPETING)
         tied = np.bincount(place[event], minlength=len(distinct))
-        has_event, followed = tied > 0, np.ones(len(distinct))
+        has_event = tied > 0
+        followed = np.ones(len(distinct))
         if len(competing):
             followed = still_followed(place, status, weights)
 
         totals = np.bincount(place, weights * event)[has_event]
         steps = tied[has_event] if ties == "efron" else np.ones(len(totals), np.intp)
         moment = np.arange(len(steps)).repeat(steps)
-        gone = (np.arange(len(moment)) - (steps.cumsum() - steps)[moment]) / steps[moment]
-        order = np.argsort(gone > 0, kind="stable")
+        removed = (np.arange(len(moment)) - (steps.cumsum() - steps)[moment]) / steps[moment]
+        order = np.argsort(removed > 0, kind="stable")
         return cls(
             times=distinct[has_event].astype(np.float64),
             weights=weights,
             event=event.astype(np.float64),
             moment=moment[order].astype(np.uint32),
-            gone=gone[order],
+            removed=removed[order],
             counts=(totals / steps)[moment[order]],
             cell=(2 * has_event.cumsum()[place] + event).astype(np.uint32),
             competing=competing,
-            carried=1 / followed[place[competing]],
+            competing_weight=1 / followed[place[competing]],
             followed=followed[has_event],
             cells=np.empty(2 * len(steps) + 2),
         )
 
     def totals(self, by_row: Floats) -> Floats:
-        """Give the (..., steps) weighted sums over the rows at risk."""
+        """Return the (..., steps) weighted sums over the rows at risk."""
         weighted = _as_rows(by_row * self.weights)
         out = np.empty((len(weighted), len(self.moment)))
         _totals(self, weighted, np.empty(len(self.times)), out)
         return out.reshape(*by_row.shape[:-1], len(self.moment))
 
     def accrued(self, by_step: Floats) -> Floats:
-        """Give the (..., rows) sums over the steps, as far as each row is at risk in them."""
-        return self._by_row(self.by_time(by_step), -self.by_time(by_step * self.gone))
+        """Return the (..., rows) sums over the steps, as far as each row is at risk in them."""
+        return self._by_row(self.by_time(by_step), -self.by_time(by_step * self.removed))
 
     def at_own_event(self, by_step: Floats) -> Floats:
-        """Give the (..., rows) means over the steps that could be each row's own, or else 0."""
+        """Return the (..., rows) means over the steps that could be each row's own, or else 0."""
         means = self.by_time(by_step) / np.bincount(self.moment)
         return self._by_row(np.zeros(means.shape), means)
 
     def by_time(self, by_step: Floats) -> Floats:
-        """Give the (..., times) sums over the steps of each time."""
-        sums = [np.bincount(self.moment, one, len(self.times)) for one in _as_rows(by_step)]
+        """Return the (..., times) sums over the steps of each time."""
+        sums = [np.bincount(self.moment, row, len(self.times)) for row in _as_rows(by_step)]
         return np.array(sums, np.float64).reshape(*by_step.shape[:-1], len(self.times))
 
     def _by_row(self, at_risk: Floats, of_events: Floats) -> Floats:
@@ -127,7 +132,7 @@ def sum_by_step(sets: RiskSets, values: Floats, out: Floats, of_events: Floats) 
     """Sum the values of the rows at risk, at each step. `of_events` is scratch, by time."""
     sum_by_time(sets, values, out, of_events)
     for k in range(len(sets.times), len(sets.moment)):
-        out[k] = out[sets.moment[k]] - sets.gone[k] * of_events[sets.moment[k]]
+        out[k] = out[sets.moment[k]] - sets.removed[k] * of_events[sets.moment[k]]
 
 
 @inner
@@ -144,7 +149,8 @@ def sum_by_time(sets: RiskSets, values: Floats, at_risk: Floats, of_events: Floa
     if len(sets.competing):
         fill(cells, 0.0)
         for k in range(len(sets.competing)):
-            cells[sets.cell[sets.competing[k]]] += values[sets.competing[k]] * sets.carried[k]
+            row = sets.competing[k]
+            cells[sets.cell[row]] += values[row] * sets.competing_weight[k]
         running = 0.0
         for j in range(times):
             running += cells[2 * j]
@@ -167,4 +173,4 @@ def sum_by_row(sets: RiskSets, at_risk: Floats, of_events: Floats, out: Floats) 
             running += sets.followed[j] * at_risk[j]
             cells[2 * j] = running
         for k in range(len(sets.competing)):
-            out[sets.competing[k]] += sets.carried[k] * cells[sets.cell[sets.competing[k]]]
+            out[sets.competing[k]] += sets.competing_weight[k] * cells[sets.cell[sets.competing[k]]]
