@@ -165,14 +165,14 @@ def test_variables_that_cost_nothing_must_earn_their_place(name):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_fits_that_do_not_converge_are_counted(name, monkeypatch):
-    follow = sequence._follow
+    follow = sequence._fit_in_order
 
     def failing(*arguments):
         result = follow(*arguments)
         next(one for one in arguments if hasattr(one, "converged")).converged[0] = False
         return result
 
-    monkeypatch.setattr(sequence, "_follow", failing)
+    monkeypatch.setattr(sequence, "_fit_in_order", failing)
     path = CATALOGUE[name].fit(numeric("binomial"))
     solved = {"elastic-net": 3, "additive": len(np.unique(path.coef, axis=0))}.get(name, 1)
     assert path.unconverged == solved

@@ -62,9 +62,9 @@ def test_one_job_means_one_process(helpers):
 def test_the_solver_that_is_compiled_ahead_is_the_one_that_the_study_needs():
     problem = problem_of(clinic())
     cross_validate(problem, problem.all_rows)
-    needed = list(sequence._follow.signatures)
+    needed = list(sequence._fit_in_order.signatures)
     first_run._compile_solver(problem.dataset.outcome)
-    assert sequence._follow.signatures == needed
+    assert sequence._fit_in_order.signatures == needed
 
 
 def test_the_rehearsal_reaches_its_report():

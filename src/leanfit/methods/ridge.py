@@ -7,7 +7,7 @@ from leanfit.methods.shared.limits import SMALL, all_but_separated, left_out_los
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.training import Training, assemble, designs, ridge_path, spectrum
 from leanfit.solver.problem import Penalties, Solutions
-from leanfit.solver.sequence import Sequence
+from leanfit.solver.sequence import FitSequence
 
 # The grid is a judgement. It has three penalties to a decade, from next to no model to a full one.
 LAMBDAS = np.logspace(3, -6, 28)
@@ -38,7 +38,7 @@ def _while_it_gains(training: Training, summed: Floats) -> Solutions:
     """Fit ever lighter penalties, until the estimated loss on left-out rows has turned upwards."""
     loss, axes = training.loss, spectrum(training)
     design = axes.design(np.eye(len(axes.squares)), loss) if axes.wide else designs(training)[0]
-    sequence = Sequence(design, Penalties.of_ridge(summed, len(design.norm)))
+    sequence = FitSequence(design, Penalties.of_ridge(summed, len(design.norm)))
     losses: list[float] = []
     for count, ridge in enumerate(summed, 1):
         found = sequence.advance(count)

@@ -84,9 +84,8 @@ def extend(factor: Floats, done: int, size: int, indices: Ints, ones: Floats) ->
                         if column < first + i:
                             row[column] = rest / factor[column, column]
                         else:
-                            row[column] = math.sqrt(
-                                max(rest, DEPENDENT * abs(row[column]) + 1e-300)
-                            )
+                            floor = DEPENDENT * abs(row[column]) + 1e-300
+                            row[column] = math.sqrt(max(rest, floor))
 
 
 @inner

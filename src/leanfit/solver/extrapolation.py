@@ -112,9 +112,8 @@ def extrapolation_error(
         along = 0.0
         for slot in range(first, first + width):
             along += predicted[slot] * model.coef[slot]
-        used = term_norm(predicted, first, model.group_size) + term_norm(
-            model.coef, first, model.group_size
-        )
+        used = term_norm(predicted, first, model.group_size)
+        used += term_norm(model.coef, first, model.group_size)
         if model.l1[first] and used and along <= 0:
             return math.inf
         for slot in range(first, first + width):

@@ -27,9 +27,9 @@ from leanfit.solver.objective import SolverState, add_gradient
 from leanfit.solver.problem import Budget, Design, Penalties
 from leanfit.solver.products import add_combination, add_multiple, copy, fill
 from leanfit.solver.quadratic import Quadratic, slot_of, working_size
-from leanfit.solver.sequence import Sequence
+from leanfit.solver.sequence import FitSequence
 
-# These four are judgements, which save time on large models. The module's docstring uses them.
+# These four limits are judgements, which save time on large models.
 EXACT_STEPS, FREE_STEPS = 15, 30
 _COSTLY = 1_000_000  # A restart is costly from this many cells of X, times pairs of classes.
 _STALE = 0.3  # A costly restart waits until the curvature has changed by this share.
@@ -112,7 +112,9 @@ def select(
         return order[: _select_least_squares(design, sweep, budget, freedom, ridge, order)]
     # This loop is in Python, or all of Newton's method would be compiled a second time. The fits
     # read `sweep.allowed`, which each step changes in place.
-    fits = Sequence(design, Penalties.of_ridge(np.full(steps, ridge), terms, sweep.allowed[None]))
+    fits = FitSequence(
+        design, Penalties.of_ridge(np.full(steps, ridge), terms, sweep.allowed[None])
+    )
     for step in range(steps):
         fits.run_until(step + 1)
         model, state = fits.workspace

@@ -39,12 +39,15 @@ def kernel(function: Function) -> Function:
 
 
 def driver(function: Function) -> Function:
-    """Do as `kernel` does for a function that makes no array, and so needs no reference counts."""
+    """Compile, as `kernel` does, a function that allocates no array.
+
+    It then needs no reference counts, and nor may anything that it calls allocate.
+    """
     return _cached(function, _nrt=False)
 
 
 def inner(function: Function) -> Function:
-    """Let kernels call this function, which may make no array. Python calls it uncompiled."""
+    """Let kernels call this function, which must allocate no array. Python runs it uncompiled."""
     # The source is read now, since an upgrade may replace the file before the first call.
     fingerprint(sys.modules[function.__module__])
     return register_jitable(**_callee_options())(function)

@@ -142,7 +142,7 @@ class Evaluation(NamedTuple):
 
     loss: float
     gradient: Floats  # (width, rows) in η
-    curvature: Floats  # (depth, rows), as `Kernels.derivatives` leaves it
+    curvature: Floats  # (curvature_rows, rows), as `Kernels.derivatives` leaves it
     intercept_gradient: Floats  # (intercepts,)
 
 
@@ -150,10 +150,8 @@ def evaluate_loss(
     loss: Kernels, curvature_rows: int, block_rows: int, linear: Floats, intercept: Floats
 ) -> Evaluation:
     """Evaluate a loss at `linear`, which is (width, rows), has any offset, and is overwritten."""
-    curvature, intercept_gradient = (
-        np.zeros((curvature_rows, linear.shape[1])),
-        np.zeros(len(intercept)),
-    )
+    curvature = np.zeros((curvature_rows, linear.shape[1]))
+    intercept_gradient = np.zeros(len(intercept))
     total = _derivatives(
         loss, block_rows, np.array(intercept), linear, curvature, intercept_gradient
     )

@@ -164,7 +164,7 @@ def fit_newton(design: Design, state: SolverState, model: Quadratic, extrapolate
             if design.quadratic or stuck or loss + penalty_value(model, coef) <= ceiling:
                 break
             halvings += 1
-            stuck = halvings == _MOST_HALVINGS  # With no curvature left, go back to the anchor.
+            stuck = halvings == _MOST_HALVINGS  # No step helps, so return to the iterate.
             for slot in range(slots):
                 coef[slot] = iterate[slot] if stuck else (coef[slot] + iterate[slot]) / 2
         copy(coef, iterate[:slots])

@@ -1,4 +1,4 @@
-"""`fit_path` is the solver's public function, for arrays as they are."""
+"""The solver's public function, `fit_path`, which takes bare arrays and scales nothing."""
 
 import warnings
 from dataclasses import dataclass

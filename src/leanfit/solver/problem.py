@@ -85,10 +85,8 @@ class Solutions(NamedTuple):
 
     @classmethod
     def empty(cls, design: Design, fits: int) -> Self:
-        coef, intercept = (
-            np.zeros((fits, *design.xy.shape)),
-            np.zeros((fits, len(design.null_intercept))),
-        )
+        coef = np.zeros((fits, *design.xy.shape))
+        intercept = np.zeros((fits, len(design.null_intercept)))
         return cls(coef, intercept, np.zeros(fits, np.bool_), np.zeros(fits))
 
     @classmethod

@@ -352,7 +352,10 @@ def _has_converged(
 def fit_quasi_newton(
     design: Design, state: SolverState, model: Quadratic, secants: Secants, extrapolated: bool
 ) -> bool:
-    """Do for groups what `newton.fit_newton` does. `model.gradient` stays that at the iterate."""
+    """Move `model.coef` to the minimum over the working set, and tell whether it converged.
+
+    `extrapolated` is as in `newton.fit_newton`. `model.gradient` stays that at the iterate.
+    """
     precond, slots = secants.precond, model.count.slots
     gradient, last_gradient, direction = model.scratch[1], model.scratch[2], model.scratch[3]
     previous, stopped = 0.0, False

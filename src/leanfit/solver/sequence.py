@@ -34,7 +34,7 @@ _LONGEST_STRIDE = 16  # At least one in so many fits of a path is solved. This i
 SOLVED, STRIDE_TOO_LONG = 0, 1  # `_fit_next` returns one of these, or `screening.FULL`.
 
 
-class Sequence:
+class FitSequence:
     """Fits that are made in order and on demand, until they run out or exceed the budget.
 
     Each run begins at the coefficients and intercepts in `start`, by default those of the null fit.
@@ -70,11 +70,11 @@ class Sequence:
         return self._out if self._done == self._fits else self._out.take(slice(self._done))
 
     def run_until(self, stop: int, terms: int = _NO_LIMIT) -> None:
-        """Do as `advance` does, but return nothing. A workspace that fills up is enlarged."""
+        """Make the fits that `advance` would return. A workspace that fills up is enlarged."""
         while not self.finished and self._done < stop:
             model, state = self.workspace
             problem = self._penalties, self._budget, *self._start
-            self._done, full = _follow(
+            self._done, full = _fit_in_order(
                 self._design, model, state, *problem, self._out, self._done, stop, terms
             )
             if not full:
@@ -90,7 +90,7 @@ def solve(
     start: tuple[Floats, Floats] | None = None,
 ) -> Solutions:
     """Make all the fits, or those up to the first that exceeds the budget."""
-    return Sequence(design, penalties, budget, start).advance()
+    return FitSequence(design, penalties, budget, start).advance()
 
 
 def solve_within(design: Design, penalties: Penalties, capacity: int) -> Solutions:
@@ -98,7 +98,9 @@ def solve_within(design: Design, penalties: Penalties, capacity: int) -> Solutio
     fits = len(penalties.l1)
     start = np.zeros(design.xy.shape), design.null_intercept
     out, workspace = Solutions.empty(design, fits), _workspace(design, capacity)
-    done, _ = _follow(design, *workspace, penalties, NO_BUDGET, *start, out, 0, fits, _NO_LIMIT)
+    done, _ = _fit_in_order(
+        design, *workspace, penalties, NO_BUDGET, *start, out, 0, fits, _NO_LIMIT
+    )
     return out.take(slice(done))
 
 
@@ -261,7 +263,7 @@ def _record(model: Quadratic, by_slot: Floats, budget: Budget, out: Solutions, k
 
 
 @driver
-def _follow(
+def _fit_in_order(
     design: Design,
     model: Quadratic,
     state: SolverState | None,

@@ -31,7 +31,7 @@ from leanfit.methods.shared.training import (
     shared,
 )
 from leanfit.solver.problem import Penalties, Solutions
-from leanfit.solver.sequence import Sequence, lambda_max
+from leanfit.solver.sequence import FitSequence, lambda_max
 
 # These shares of λmax fall to a thousandth, in steps of 6%. Both numbers are a judgement.
 FRACTIONS = np.geomspace(1, 1e-3, 118)
@@ -79,10 +79,10 @@ def _horizons(training: Training) -> Floats:
     return 1.25 * allowances(training.plan) + 4 * training.plan.typical_cost
 
 
-def _sequence(training: Training, summed: Floats, l1_ratio: float, limit: float) -> Sequence:
+def _sequence(training: Training, summed: Floats, l1_ratio: float, limit: float) -> FitSequence:
     weight, l1, l2 = weights(training), summed * l1_ratio, summed * (1 - l1_ratio)
     penalties = Penalties.of_path(l1, l2, weight.l1, weight.l2, weight.ridge)
-    return Sequence(designs(training)[0], penalties, budget(training.plan, limit))
+    return FitSequence(designs(training)[0], penalties, budget(training.plan, limit))
 
 
 def _lambdas(training: Training, summed: Floats) -> Floats:

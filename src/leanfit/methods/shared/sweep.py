@@ -8,7 +8,7 @@ import numpy as np
 from leanfit.arrays import Floats
 from leanfit.methods.shared.training import Training, balanced, designs, ridge_path
 from leanfit.solver.problem import Penalties
-from leanfit.solver.sequence import Sequence, lambda_max
+from leanfit.solver.sequence import FitSequence, lambda_max
 
 _MOST_TERMS = 300  # The path of a wide table ends near so many, since more take long to draw.
 
@@ -24,9 +24,9 @@ def coefficient_path(training: Training, l1_ratio: float, steps: int) -> tuple[F
         depth = 3e-3 if training.rows > training.terms else 2e-2
         summed = lambda_max(design, ones, zeros) / l1_ratio * np.geomspace(1, depth, steps)
 
-        def along(summed: Floats) -> Sequence:
+        def along(summed: Floats) -> FitSequence:
             l1, l2 = summed * l1_ratio, summed * (1 - l1_ratio)
-            return Sequence(design, Penalties.of_path(l1, l2, ones, ones, zeros))
+            return FitSequence(design, Penalties.of_path(l1, l2, ones, ones, zeros))
 
         most = training.terms if training.rows > training.terms else _MOST_TERMS
         found, unit = along(summed).advance(terms=most), loss.l1_unit

@@ -167,7 +167,6 @@ class Cox(Loss):
             if counts.any():
                 _cumulative_hazards(self.kernels, linear, counts, hazards[part])
             else:  # Half an event keeps the logarithm finite.
-                hazards[part] = 0.5 / (
-                    np.exp(linear.clip(-_LARGEST_ETA, _LARGEST_ETA)) @ self.weights
-                )
+                risk = np.exp(linear.clip(-_LARGEST_ETA, _LARGEST_ETA))
+                hazards[part] = 0.5 / (risk @ self.weights)
         return coef, np.log(hazards)[:, None] - self.centre

@@ -1,7 +1,8 @@
-"""Proportional odds: the log odds of a class above threshold k are η + θ_k (McCullagh 1980).
+"""The ordinal loss is that of proportional odds (McCullagh 1980).
 
-With a = η + θ below a row's class and b = η + θ above it, the class has the probability
-σ(a) σ(-b) (1 - exp(b - a)). So the loss is two log losses, and a term in the thresholds alone.
+The log odds of a class above threshold k are η + θ_k. With a = η + θ below a row's class and
+b = η + θ above it, the class has the probability σ(a) σ(-b) (1 - exp(b - a)). So the loss is two
+log losses, and a term in the thresholds alone.
 """
 
 import math
