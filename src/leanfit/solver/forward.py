@@ -23,11 +23,11 @@ from leanfit.arrays import Bools, Floats, Ints
 from leanfit.solver.cholesky import quadratic_form
 from leanfit.solver.jit import driver, inner
 from leanfit.solver.loss_kernels import add_hessian, add_intercept_hessian
-from leanfit.solver.objective import SolverState, add_gradient
 from leanfit.solver.problem import Budget, Design, Penalties
 from leanfit.solver.products import add_combination, add_multiple, copy, fill
-from leanfit.solver.quadratic import Quadratic, slot_of, working_size
 from leanfit.solver.sequence import FitSequence
+from leanfit.solver.working_set.objective import SolverState, add_gradient
+from leanfit.solver.working_set.quadratic import Quadratic, slot_of, working_size
 
 # These four limits are judgements, which save time on large models.
 EXACT_STEPS, FREE_STEPS = 15, 30

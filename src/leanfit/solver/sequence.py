@@ -11,7 +11,11 @@ import math
 import numpy as np
 
 from leanfit.arrays import Bools, Floats
-from leanfit.solver.extrapolation import (
+from leanfit.solver.jit import driver, inner
+from leanfit.solver.loss_kernels import evaluate_loss
+from leanfit.solver.problem import NO_BUDGET, Budget, Design, Penalties, Solutions
+from leanfit.solver.products import copy
+from leanfit.solver.working_set.extrapolation import (
     MOST_ERROR,
     History,
     extrapolate,
@@ -19,15 +23,23 @@ from leanfit.solver.extrapolation import (
     is_geometric,
     none_near_entering,
 )
-from leanfit.solver.jit import driver, inner
-from leanfit.solver.loss_kernels import evaluate_loss
-from leanfit.solver.newton import fit_newton, hessian_still_holds
-from leanfit.solver.objective import SolverState, term_norm
-from leanfit.solver.problem import NO_BUDGET, Budget, Design, Penalties, Solutions
-from leanfit.solver.products import copy
-from leanfit.solver.quadratic import EXCLUDED, Quadratic, minimise, slot_of, width_of, working_size
-from leanfit.solver.quasi_newton import Secants, fit_quasi_newton
-from leanfit.solver.screening import FULL, grow_working_set, shrink_working_set, warm_start
+from leanfit.solver.working_set.newton import fit_newton, hessian_still_holds
+from leanfit.solver.working_set.objective import SolverState, term_norm
+from leanfit.solver.working_set.quadratic import (
+    EXCLUDED,
+    Quadratic,
+    minimise,
+    slot_of,
+    width_of,
+    working_size,
+)
+from leanfit.solver.working_set.quasi_newton import Secants, fit_quasi_newton
+from leanfit.solver.working_set.screening import (
+    FULL,
+    grow_working_set,
+    shrink_working_set,
+    warm_start,
+)
 
 _NO_LIMIT = 2**62
 _LONGEST_STRIDE = 16  # At least one in so many fits of a path is solved. This is a judgement.

@@ -14,6 +14,8 @@ from leanfit.solver.loss_kernels import RowwiseHessian
 from leanfit.solver.losses.elementary import exp
 from leanfit.solver.losses.loss import Loss, Observed
 
+_LARGEST_ETA = 600.0  # η is clipped here, where its exponential can still be summed.
+
 
 class _PoissonRows(NamedTuple):
     y: Floats
@@ -35,8 +37,8 @@ class PoissonKernels(_PoissonRows, RowwiseHessian):
         gradient, diagonal, shift = residual[0][start:], curvature[0][start:], intercept[0]
         loss = total = 0.0
         for i in range(len(y)):
-            eta = min(gradient[i] + shift, 600.0)
-            mean = exp(max(eta, -600.0))
+            eta = min(gradient[i] + shift, _LARGEST_ETA)
+            mean = exp(max(eta, -_LARGEST_ETA))
             gradient[i], diagonal[i] = weights[i] * (mean - y[i]), weights[i] * mean
             loss += weights[i] * (mean - y[i] * eta - saturated[i])
             total += gradient[i]

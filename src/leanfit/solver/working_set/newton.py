@@ -17,16 +17,16 @@ import math
 
 from leanfit.solver.jit import inner
 from leanfit.solver.loss_kernels import add_hessian, add_intercept_hessian
-from leanfit.solver.objective import (
+from leanfit.solver.problem import Design
+from leanfit.solver.products import copy, dot, fill, total_of
+from leanfit.solver.working_set.objective import (
     SolverState,
     acceptable_objective,
     evaluate,
     largest_change,
     penalty_value,
 )
-from leanfit.solver.problem import Design
-from leanfit.solver.products import copy, dot, fill, total_of
-from leanfit.solver.quadratic import Quadratic, minimise, slot_of, working_size
+from leanfit.solver.working_set.quadratic import Quadratic, minimise, slot_of, working_size
 
 _MOST_STEPS, _MOST_HALVINGS = 300, 60
 

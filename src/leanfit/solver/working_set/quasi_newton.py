@@ -21,23 +21,23 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.solver.jit import inner
-from leanfit.solver.objective import (
+from leanfit.solver.problem import Design
+from leanfit.solver.products import add_multiple, copy, dot, total_of
+from leanfit.solver.working_set.objective import (
     SolverState,
     acceptable_objective,
     evaluate,
     largest_change,
     penalty_value,
 )
-from leanfit.solver.preconditioner import (
+from leanfit.solver.working_set.preconditioner import (
     Preconditioner,
     mean_square,
     precondition,
     sum_curvatures,
     update_preconditioner,
 )
-from leanfit.solver.problem import Design
-from leanfit.solver.products import add_multiple, copy, dot, total_of
-from leanfit.solver.quadratic import EXCLUDED, Quadratic
+from leanfit.solver.working_set.quadratic import EXCLUDED, Quadratic
 
 _MOST_STEPS, _MOST_SHORTENINGS = 5000, 40
 _MEMORY = 12  # L-BFGS keeps this many pairs.

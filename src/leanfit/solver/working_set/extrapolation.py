@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from leanfit.arrays import Floats
 from leanfit.solver.jit import inner
-from leanfit.solver.objective import largest_change, term_norm
 from leanfit.solver.problem import Design
-from leanfit.solver.quadratic import Quadratic, slot_of, width_of, working_size
+from leanfit.solver.working_set.objective import largest_change, term_norm
+from leanfit.solver.working_set.quadratic import Quadratic, slot_of, width_of, working_size
 
 # Both are judgements, and the tests compare the interpolated fits with solved ones. Skipped fits
 # are interpolated if the prediction was within this many tolerances.

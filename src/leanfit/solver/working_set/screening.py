@@ -14,13 +14,13 @@ import math
 
 from leanfit.arrays import Floats
 from leanfit.solver.jit import inner
-from leanfit.solver.newton import extend_hessian, move_slot, refresh_hessian
-from leanfit.solver.objective import SolverState, add_gradient, evaluate, term_norm
-from leanfit.solver.preconditioner import start_preconditioner
 from leanfit.solver.problem import Design
 from leanfit.solver.products import copy, dot
-from leanfit.solver.quadratic import Quadratic, slot_of, width_of, working_size
-from leanfit.solver.quasi_newton import Secants, clear_secants
+from leanfit.solver.working_set.newton import extend_hessian, move_slot, refresh_hessian
+from leanfit.solver.working_set.objective import SolverState, add_gradient, evaluate, term_norm
+from leanfit.solver.working_set.preconditioner import start_preconditioner
+from leanfit.solver.working_set.quadratic import Quadratic, slot_of, width_of, working_size
+from leanfit.solver.working_set.quasi_newton import Secants, clear_secants
 
 _UNKNOWN = 1e250  # As a bound, this makes the solver read the column.
 FULL = -1  # The working set has no room for another term.

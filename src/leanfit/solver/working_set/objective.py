@@ -21,7 +21,7 @@ from leanfit.solver.products import (
     dot,
     fill,
 )
-from leanfit.solver.quadratic import Quadratic, slot_of, width_of, working_size
+from leanfit.solver.working_set.quadratic import Quadratic, slot_of, width_of, working_size
 
 _PROGRESS = np.dtype(
     [

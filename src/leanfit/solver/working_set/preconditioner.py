@@ -33,10 +33,10 @@ from leanfit.arrays import Floats, Ints
 from leanfit.solver.cholesky import extend, solve_lower, solve_upper
 from leanfit.solver.jit import inner
 from leanfit.solver.loss_kernels import Sample, add_sampled_hessian
-from leanfit.solver.objective import SolverState
 from leanfit.solver.problem import Design
 from leanfit.solver.products import copy, fill, total_of
-from leanfit.solver.quadratic import Quadratic, working_size
+from leanfit.solver.working_set.objective import SolverState
+from leanfit.solver.working_set.quadratic import Quadratic, working_size
 
 _ABSENT = -1
 _DRAWS_PER_SLOT = 16  # The sample has at least this many pieces for each coefficient.
