@@ -10,7 +10,7 @@ SINGLE = [link.IDENTITY, link.LOGIT, link.LOG, link.CLOGLOG]
 def test_the_curvature_is_the_slope_of_the_mean(one):
     linear, step = np.random.default_rng(0).normal(size=(20, 3)), np.array([1e-6, 0, 0])
     slope = (one.mean(linear + step) - one.mean(linear - step)) / 2e-6
-    np.testing.assert_allclose(one.curvature(one.mean(linear))[:, 0], slope[:, 0], atol=1e-7)
+    np.testing.assert_allclose(one.mean_slope(one.mean(linear))[:, 0], slope[:, 0], atol=1e-7)
 
 
 @pytest.mark.parametrize("one", [link.LOGIT, link.CLOGLOG, link.SOFTMAX, link.CUMULATIVE_LOGIT])

@@ -27,16 +27,16 @@ Formula = Callable[[Sequence[Node], Sequence[str]], list[Node]]
 class Link:
     """A link function and its inverse.
 
-    `linear` leads from a prediction back to its sum, and `curvature` gives the slope of `mean` at a
-    prediction.
+    `linear` maps a prediction to its linear predictor, and `mean` maps it back. `mean_slope` gives
+    the derivative of `mean`, as a function of the prediction.
     """
 
     name: str
     formula: Formula
     linear: Callable[[Floats], Floats]
-    curvature: Callable[[Floats], Floats]
+    mean_slope: Callable[[Floats], Floats]
     joint: bool = False  # A prediction needs more than its own sum.
-    straight: bool = False  # A prediction is the sum itself.
+    is_identity: bool = False  # A prediction is the sum itself.
 
     def mean(self, linear: Floats) -> Floats:
         """Turn linear predictors into predictions, by evaluating the formula in NumPy."""
@@ -114,11 +114,11 @@ def _risk_slope(risk: Floats) -> Floats:
     return (risk - 1) * np.log1p(-risk)
 
 
-IDENTITY = Link("identity", _unchanged, np.asarray, np.ones_like, straight=True)
+IDENTITY = Link("identity", _unchanged, np.asarray, np.ones_like, is_identity=True)
 LOGIT = Link("logit", _chances, _log_odds, _bernoulli_variance)
 LOG = Link("log", _rates, _log, np.asarray)
 CLOGLOG = Link("cloglog", _risks, _log_hazard, _risk_slope)
-# With several classes, the curvature is that of each class against the rest.
+# With several classes, the mean_slope is that of each class against the rest.
 SOFTMAX = Link("softmax", _softmax, _log, _bernoulli_variance, joint=True)
 CUMULATIVE_LOGIT = Link(
     "cumulative-logit", _ordered_chances, _log_odds_above, _bernoulli_variance, joint=True

@@ -7,7 +7,7 @@ import pytest
 import leanfit
 from leanfit.checker.prepare import prepare
 from leanfit.errors import InputError
-from leanfit.model.fingerprint import fingerprint
+from leanfit.model.training.fingerprint import fingerprint
 from leanfit.settings import Options
 from tests.data.plain import answered, clean, dataset, found, kinds, values
 

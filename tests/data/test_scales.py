@@ -8,7 +8,7 @@ import pytest
 
 import leanfit
 from leanfit.checker.prepare import prepare
-from leanfit.model.card import card
+from leanfit.model.display.card import card
 from leanfit.settings import Options
 
 QUICK = {"target": "y", "repeats": 1, "jobs": 1, "folds": 3, "inner_folds": 3}

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import leanfit
-from leanfit.model.card import card
-from leanfit.model.inputs import read_cells
+from leanfit.model.display.card import card
+from leanfit.model.prediction.inputs import read_cells
 from leanfit.settings import FileOptions
 
 QUICK = {"target": "y", "repeats": 1, "jobs": 1, "folds": 3, "inner_folds": 3}

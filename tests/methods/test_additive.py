@@ -10,7 +10,7 @@ from leanfit.methods.shapes import tall
 from leanfit.methods.shapes.search import ENTER, act
 from leanfit.methods.shapes.walk import Walk
 from leanfit.model.checks import first_fault
-from leanfit.model.predict import linear_predictor
+from leanfit.model.prediction.predict import linear_predictor
 from leanfit.study.folds.fold import Refit
 from leanfit.study.models.final_model import ModelMaker
 from tests.tables import clinic, noise, path_sums, problem_of, quick

@@ -6,7 +6,7 @@ import pytest
 
 from leanfit.errors import InputError
 from leanfit.methods.shapes import points, tall
-from leanfit.model.card import card
+from leanfit.model.display.card import card
 from leanfit.study.splits.pairs import Split
 from leanfit.study.yardsticks import cards
 from tests.methods.test_additive import assert_models_predict_as_their_path, bent, models, outcomes

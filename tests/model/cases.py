@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from leanfit.data.table import Written
-from leanfit.model.shapes import Steps
+from leanfit.model.definition.shapes import Steps
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     CLINIC,

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from scipy.interpolate import make_interp_spline
 from scipy.special import expit, softmax
 
-from leanfit.model.fitted import Model
-from leanfit.model.form import (
+from leanfit.model.definition.fields import (
     Categorical,
     FollowUp,
     Imputation,
@@ -19,7 +18,8 @@ from leanfit.model.form import (
     Pair,
     Special,
 )
-from leanfit.model.shapes import Curve, Line, Log, Steps
+from leanfit.model.definition.shapes import Curve, Line, Log, Steps
+from leanfit.model.fitted import Model
 from tests.tables import AWKWARD_NAMES
 
 IGNORE_NOTES = "ignore:.*unlike any in training"  # a warnings filter

@@ -10,18 +10,18 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-import leanfit.model.reasons
+import leanfit.model.prediction.reasons
 from leanfit import InputError
-from leanfit.model.arithmetic import Arithmetic
-from leanfit.model.card import card
-from leanfit.model.describe import described
+from leanfit.model.definition.arithmetic import Arithmetic
+from leanfit.model.definition.fields import NumberFactor, Pair
+from leanfit.model.definition.shapes import Log
+from leanfit.model.definition.transform import recentred, rescaled
+from leanfit.model.display.card import card
+from leanfit.model.display.equation import equation
 from leanfit.model.export.scorecard import rounding_loss
-from leanfit.model.form import NumberFactor, Pair
-from leanfit.model.inputs import read_cells, typed
-from leanfit.model.restate import rescaled, restated
-from leanfit.model.rows import Rows
-from leanfit.model.shapes import Log
-from leanfit.model.terms import equation
+from leanfit.model.prediction.inputs import read_cells, typed_table
+from leanfit.model.prediction.rows import Rows
+from leanfit.model.training.statistics import with_training_statistics
 from leanfit.settings import FileOptions
 from tests.model.examples import (
     CLINIC,
@@ -42,15 +42,15 @@ START = {"age": 50, "marker": 3.2, "score": 0, "height": 171, "ward": "North"}
 
 
 def table_of(fitted, rows):
-    return typed(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
+    return typed_table(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
 
 
 def trained(fitted, rows, events=None):
-    return described(fitted, table_of(fitted, rows), events)
+    return with_training_statistics(fitted, table_of(fitted, rows), events)
 
 
 def rises_of(fitted, rows):
-    [steps] = leanfit.model.reasons.rises(Arithmetic(fitted))
+    [steps] = leanfit.model.prediction.reasons.rises(Arithmetic(fitted))
     return Rows(fitted, table_of(fitted, rows)).evaluate(steps)
 
 
@@ -183,7 +183,7 @@ def test_reasons_are_ranked_by_shapley_values_against_the_training_rows():
         return np.log(chance / (1 - chance)).mean()
 
     found = fitted.predict(pd.DataFrame(rows[:6]), reasons=5).filter(like="reason_")
-    exported = np.transpose(rises_of(restated(fitted), rows[:6]))
+    exported = np.transpose(rises_of(recentred(fitted), rows[:6]))
     for row, reasons, sizes in zip(rows[:6], found.to_numpy().tolist(), exported, strict=True):
         rises = {}
         for name in fitted.names:

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 import leanfit
 from leanfit import InputError
 from leanfit.model import file
+from leanfit.model.definition.shapes import Curve, Log
 from leanfit.model.export.formats import FORMATS
 from leanfit.model.file import encode
-from leanfit.model.shapes import Curve, Log
 from tests.model import examples
 from tests.model.examples import (
     AWKWARDLY_NAMED,

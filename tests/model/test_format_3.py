@@ -8,8 +8,8 @@ import pytest
 from msgspec.inspect import type_info
 
 import leanfit
+from leanfit.model.definition.fields import ModelData
 from leanfit.model.file import encode
-from leanfit.model.form import Form
 from tests.outcomes import with_outcome
 
 FOLDER = Path(__file__).parent / "format-3"
@@ -59,7 +59,7 @@ def fields_within(kind):
 
 
 def test_the_examples_and_the_manual_cover_every_field():
-    fields = set(fields_within(type_info(Form)))
+    fields = set(fields_within(type_info(ModelData)))
     manual = (Path(__file__).parents[2] / "docs" / "model-file.md").read_text(encoding="utf-8")
     assert [field for field in fields if f"`{field}`" not in manual] == []
     files = FOLDER.parent.glob("format-*/*.json")

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from leanfit import InputError, link
 from leanfit.model.checks import first_fault
-from leanfit.model.inputs import read_cells, typed
-from leanfit.model.notes import count_notes, find_notes, notes_by_row
-from leanfit.model.predict import linear_predictor, result_columns
-from leanfit.model.restate import rescaled, restated
-from leanfit.model.terms import equation
+from leanfit.model.definition.transform import recentred, rescaled
+from leanfit.model.display.equation import equation
+from leanfit.model.prediction.inputs import read_cells, typed_table
+from leanfit.model.prediction.notes import count_notes, find_notes, notes_by_row
+from leanfit.model.prediction.predict import linear_predictor, result_columns
 from leanfit.settings import FileOptions
 from tests.model.examples import (
     AWKWARDLY_NAMED,
@@ -45,7 +45,7 @@ def test_predict_agrees_with_a_naive_twin_from_any_source(fitted, tmp_path):
     frame.to_csv(tmp_path / "rows.csv", index=False)
     for source in (frame, pl.DataFrame(rows), tmp_path / "rows.csv"):
         np.testing.assert_allclose(fitted.predict(source), expected, rtol=1e-11, strict=True)
-    np.testing.assert_allclose(restated(fitted).predict(frame), expected, rtol=1e-11)
+    np.testing.assert_allclose(recentred(fitted).predict(frame), expected, rtol=1e-11)
 
 
 @pytest.mark.parametrize(
@@ -127,12 +127,12 @@ def test_imputation_is_replayed_and_its_further_columns_are_optional():
     # With the helper at z = 1, a has z = 0.1 + 0.8; with both blank, z = 0.1 + 0.8 × 0.2.
     expected = -0.3 + 1 + 2 * (np.array([12, 10 + 2 * 0.9, 10 + 2 * 0.26]) - 10.123)
     np.testing.assert_allclose(IMPUTING.predict(frame), expected)
-    np.testing.assert_allclose(restated(IMPUTING).predict(frame), expected)
+    np.testing.assert_allclose(recentred(IMPUTING).predict(frame), expected)
     np.testing.assert_allclose(IMPUTING.predict(frame.drop(columns="helper")), expected[[0, 2, 2]])
 
 
 def notes_of(fitted, rows):
-    table = typed(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
+    table = typed_table(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
     notes = find_notes(fitted, table)
     return notes_by_row(notes, len(rows)).tolist(), count_notes(notes, len(rows))
 
@@ -194,7 +194,7 @@ def test_the_equation_reads_in_the_users_units():
 
 
 def table_of(fitted, rows):
-    return typed(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
+    return typed_table(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
 
 
 @pytest.mark.parametrize(

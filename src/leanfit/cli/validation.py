@@ -25,8 +25,8 @@ def validation_text(validated: Validated | Monitored) -> str:
         reading = wrapped(shifts_reading(validated))
         return joined([reading, _drift_table(validated), tables.findings_text(validated.findings)])
     family, performance = validated.family, validated.performance
-    first = [finding for finding in validated.findings if finding.kind in verdicts.KINDS]
-    last = [finding for finding in validated.findings if finding.kind not in verdicts.KINDS]
+    first = [finding for finding in validated.findings if finding.kind in verdicts.VERDICT_KINDS]
+    last = [finding for finding in validated.findings if finding.kind not in verdicts.VERDICT_KINDS]
     metric = family.scoring.shared_metrics(validated.outcome)[0]
     model, labels = validated.model, validated.model.labels
     by_target = {labels.name(target): part for target, part in performance.per_target.items()}

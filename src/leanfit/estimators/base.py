@@ -19,8 +19,8 @@ from leanfit.errors import InputError
 from leanfit.estimators.inputs import as_frame, numbers_as_numbers, target_names, with_groups
 from leanfit.estimators.line import line_of
 from leanfit.families import arrays
-from leanfit.model.inputs import typed
-from leanfit.model.predict import linear_predictor, predict_table
+from leanfit.model.prediction.inputs import typed_table
+from leanfit.model.prediction.predict import linear_predictor, predict_table
 from leanfit.settings import FileOptions, Options
 from leanfit.study.planning import resolve
 from leanfit.study.rules import RECOMMENDED
@@ -127,12 +127,12 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
 
     def _linear_predictor(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return linear_predictor(self.model_, typed(self.model_, self._cells(X, reset=False)))
+        return linear_predictor(self.model_, typed_table(self.model_, self._cells(X, reset=False)))
 
     def _predictions(self, X: Any, horizon: float | None = None) -> Floats:
         check_is_fitted(self)
         model = self.model_.at_horizon(horizon)
-        return predict_table(model, typed(model, self._cells(X, reset=False)))
+        return predict_table(model, typed_table(model, self._cells(X, reset=False)))
 
     def _cells(self, X: Any, reset: bool) -> Cells:
         """Read X under the names that it had in `fit`. An array's columns are x0, x1, ..."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from leanfit.arrays import Floats
+from leanfit.model.definition.fields import Categorical, Numeric
+from leanfit.model.definition.shapes import Line
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, Numeric
-from leanfit.model.shapes import Line
 
 _NO_LINE = "There is no coef_ or intercept_, since {}. model_.table() lists every coefficient."
 

@@ -132,7 +132,7 @@ class OrdinalScoring(ClassScoring):
 class OrdinalCalibration(ClassCalibration):
     def _gradient(self, members: Floats, predicted: Predicted) -> Floats:
         # Each output moves some probability from one class to the next.
-        moved = LOGIT.curvature(LOGIT.mean(predicted.linear[0]))
+        moved = LOGIT.mean_slope(LOGIT.mean(predicted.linear[0]))
         return -moved * np.diff(members / predicted.mean[0].clip(SMALLEST_PROBABILITY), axis=0)
 
 

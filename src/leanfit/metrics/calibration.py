@@ -64,7 +64,7 @@ class LinkRegression:
     @property
     def longest_step(self) -> float:
         """Limit Newton's step in the linear predictor. With a straight link, one step is exact."""
-        return np.inf if self.link.straight else 1.0
+        return np.inf if self.link.is_identity else 1.0
 
     def slope(self, linear: Floats, possible: Bools | bool = True) -> Linearised:
         """Fit the slope. `possible` rules out the repeats that have no finite slope."""
@@ -120,7 +120,7 @@ class LinkRegression:
     def _residuals(self, linear: Floats) -> tuple[Floats, Floats]:
         """Return the residuals, and the weighted curvature of the loss at each row."""
         mean = self.link.mean(linear)
-        return self.y - mean, self.weights * self.link.curvature(mean)
+        return self.y - mean, self.weights * self.link.mean_slope(mean)
 
 
 def varies(x: Floats, like: Floats) -> Bools:

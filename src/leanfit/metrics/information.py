@@ -38,7 +38,7 @@ def of_event(outcome: Outcome, linear: Floats, x: Floats) -> Information:
     """
     chance = LOGIT.mean(linear - outcome.shift)
     weights = _weights(outcome)
-    matrix = (x * (weights * LOGIT.curvature(chance))) @ x.T
+    matrix = (x * (weights * LOGIT.mean_slope(chance))) @ x.T
     return Information(matrix, x * (weights * (outcome.values[:, 0] - chance)))
 
 

@@ -7,30 +7,30 @@ from math import isfinite
 from leanfit.data.spelling import SEPARATORS
 from leanfit.expression.nodes import Expression, Lookup, Node, Value
 from leanfit.families.catalogue import FAMILIES
-from leanfit.model.arithmetic import Arithmetic
-from leanfit.model.form import (
+from leanfit.model.definition.arithmetic import Arithmetic
+from leanfit.model.definition.fields import (
     Categorical,
     FollowUp,
-    Form,
     Imputation,
     LevelFactor,
+    ModelData,
     NumberFactor,
     Numeric,
     Pair,
     Predictor,
 )
-from leanfit.model.interval import coefficient_count
-from leanfit.model.shapes import Check, Steps, one_per_output, rising
+from leanfit.model.definition.shapes import Check, Steps, one_per_output, rising
+from leanfit.model.prediction.intervals import coefficient_count
 
 _OPTIONAL = ("positive", "negatives", "classes", "exposure", "floors", "follow_up", "per_point")
 
 
-def first_fault(model: Form) -> str | None:
+def first_fault(model: ModelData) -> str | None:
     """Say what is wrong with a model, if anything. Each check may rely on those before it."""
     return next((wrong for holds, wrong in _checks(model) if not holds), None)
 
 
-def _checks(model: Form) -> Iterator[Check]:
+def _checks(model: ModelData) -> Iterator[Check]:
     yield len(model.targets) > 0 and _distinct(model.targets), "the targets are missing or repeated"
     yield from _family_checks(model)
     yield _distinct(model.columns + model.targets), "a column is named twice"
@@ -57,7 +57,7 @@ def _checks(model: Form) -> Iterator[Check]:
     yield from _use_checks(model)
 
 
-def _use_checks(model: Form) -> Iterator[Check]:
+def _use_checks(model: ModelData) -> Iterator[Check]:
     abilities = model.kind.abilities
     if model.threshold is not None:
         yield abilities.risk and 0 < model.threshold < 1, "the threshold is no risk of this model"
@@ -77,7 +77,7 @@ def _use_checks(model: Form) -> Iterator[Check]:
         yield fit and min(bins.shares) >= 0, "a sum does not have one share per rising bin"
 
 
-def _family_checks(model: Form) -> Iterator[Check]:
+def _family_checks(model: ModelData) -> Iterator[Check]:
     links = {family.link.name for family in FAMILIES.values()}
     yield model.link in links, f"the link {model.link!r} is unknown"
     yield model.family in FAMILIES, f"the family {model.family!r} is unknown"
@@ -146,7 +146,7 @@ def _number_checks(variable: Numeric, outputs: int) -> Iterator[Check]:
     yield len(variable.shares) == len(variable.edges) + 1, "does not have one share per bin"
 
 
-def _pair_checks(pair: Pair, model: Form) -> Iterator[Check]:
+def _pair_checks(pair: Pair, model: ModelData) -> Iterator[Check]:
     yield one_per_output([pair.value], len(model.intercept))
     yield len(set(pair.names).intersection(model.names)) == 2, "is not of two of the variables"
     for factor in (pair.first, pair.second):
@@ -161,7 +161,7 @@ def _pair_checks(pair: Pair, model: Form) -> Iterator[Check]:
         yield from _variable_checks(factor.on(variable), 1)
 
 
-def _point_checks(model: Form, per_point: float) -> Iterator[Check]:
+def _point_checks(model: ModelData, per_point: float) -> Iterator[Check]:
     yield per_point > 0, "a point does not add a positive amount"
     stepped = all(isinstance(v.shape, Steps) for v in model.variables if isinstance(v, Numeric))
     plain = stepped and not model.pairs and model.imputation is None
@@ -175,7 +175,7 @@ def _point_checks(model: Form, per_point: float) -> Iterator[Check]:
     yield whole, "a contribution is not a whole number of points"
 
 
-def _added_values(model: Form) -> Iterator[Value]:
+def _added_values(model: ModelData) -> Iterator[Value]:
     def within(expression: Expression) -> Iterator[Value]:
         if isinstance(expression, tuple):
             yield expression
@@ -188,7 +188,7 @@ def _added_values(model: Form) -> Iterator[Value]:
         yield from within(part)
 
 
-def _imputation_checks(imputation: Imputation, model: Form) -> Iterator[Check]:
+def _imputation_checks(imputation: Imputation, model: ModelData) -> Iterator[Check]:
     count = len(imputation.columns)
     others = [v.name for v in model.variables if isinstance(v, Categorical)] + list(model.targets)
     yield _distinct([*imputation.columns, *others]), "reads a column twice, or one of another kind"

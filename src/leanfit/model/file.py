@@ -9,7 +9,7 @@ import msgspec
 
 from leanfit.errors import InputError
 from leanfit.model.checks import first_fault
-from leanfit.model.form import AnyForm, Form
+from leanfit.model.definition.fields import AnyModel, ModelData
 
 FORMAT = 3
 
@@ -21,10 +21,10 @@ class _FileHeader(msgspec.Struct):
     link: object = None
 
 
-def encode(model: Form) -> bytes:
+def encode(model: ModelData) -> bytes:
     data = msgspec.json.encode(model, enc_hook=lambda scalar: scalar.item())
     # A NaN would be written as null, so check that the file can be read back.
-    decode(data, "The model", Form)
+    decode(data, "The model", ModelData)
     return msgspec.json.format(data, indent=1) + b"\n"
 
 
@@ -34,7 +34,7 @@ def locate(path: str | PathLike[str]) -> Path:
     return file / "model.json" if file.is_dir() else file
 
 
-def decode(data: bytes, name: str, kind: type[AnyForm]) -> AnyForm:
+def decode(data: bytes, name: str, kind: type[AnyModel]) -> AnyModel:
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
         header = msgspec.json.decode(data, type=_FileHeader)

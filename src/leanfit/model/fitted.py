@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Any
 from leanfit.data.table import Table
 from leanfit.errors import InputError
 from leanfit.files import write_file
-from leanfit.model import display
-from leanfit.model.card import card
+from leanfit.model.definition.fields import ModelData
+from leanfit.model.display.card import card
+from leanfit.model.display.equation import equation_frame, equation_text
+from leanfit.model.display.scorecard import ScoreScale
 from leanfit.model.file import decode, encode, locate
-from leanfit.model.form import Form
-from leanfit.model.inputs import read_cells, typed
-from leanfit.model.notes import count_notes, find_notes, notes_by_row
-from leanfit.model.predict import predict_table, result_columns
-from leanfit.model.score import Scale
+from leanfit.model.prediction.inputs import read_cells, typed_table
+from leanfit.model.prediction.notes import count_notes, find_notes, notes_by_row
+from leanfit.model.prediction.predict import predict_table, result_columns
 from leanfit.settings import FileOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Model(Form, frozen=True, kw_only=True):
+class Model(ModelData, frozen=True, kw_only=True):
     """A fitted model: an intercept, a link, and a contribution for each variable and pair.
 
     `Study.model` and `leanfit.load` return one. It works in the units of your table, and reads
@@ -36,11 +36,6 @@ class Model(Form, frozen=True, kw_only=True):
     meaning : str
         What a prediction is, in words.
     """
-
-    @property
-    def meaning(self) -> str:
-        """Say in words what a prediction is."""
-        return self.kind.words.meaning(self)
 
     def predict(
         self,
@@ -118,7 +113,7 @@ class Model(Form, frozen=True, kw_only=True):
         import pandas as pd
 
         table = self._read(source, file_options)
-        scale = Scale.asked_for(score, pdo=pdo, base_score=base_score, base_odds=base_odds)
+        scale = ScoreScale.asked_for(score, pdo=pdo, base_score=base_score, base_odds=base_odds)
         columns = result_columns(self.at_horizon(horizon), table, reasons, interval, scale)
         columns["notes"] = notes_by_row(find_notes(self, table), len(table))
         aligned = isinstance(source, pd.DataFrame) and len(source) == len(table)
@@ -141,7 +136,7 @@ class Model(Form, frozen=True, kw_only=True):
         return list(notes_by_row(find_notes(self, table), len(table)))
 
     def _read(self, source: Any, file_options: dict[str, Any]) -> Table:
-        return typed(self, read_cells(self, source, FileOptions.parse(**file_options)))
+        return typed_table(self, read_cells(self, source, FileOptions.parse(**file_options)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `leanfit.load` reads.
@@ -183,7 +178,7 @@ class Model(Form, frozen=True, kw_only=True):
 
     def equation(self) -> str:
         """Return the equation in the user's units, rounded for reading."""
-        return display.as_text(self)
+        return equation_text(self)
 
     def card(self) -> str:
         """Return the card of a model that was fitted with `points`, to be added up on paper."""
@@ -191,7 +186,7 @@ class Model(Form, frozen=True, kw_only=True):
 
     def table(self) -> "pd.DataFrame":
         """Return a frame of each term's coefficient, and its ratio or its effect on a number."""
-        return display.as_frame(self)
+        return equation_frame(self)
 
     def __repr__(self) -> str:
         count = len(self.variables)

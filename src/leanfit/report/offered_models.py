@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from leanfit.model.card import Card, card, threshold_text
+from leanfit.model.definition.fields import Categorical, Numeric
+from leanfit.model.definition.levels import in_order
+from leanfit.model.definition.shapes import number_text
+from leanfit.model.display.card import Card, card, threshold_text
+from leanfit.model.display.equation import Equation, equation
+from leanfit.model.display.labels import with_labels
 from leanfit.model.export.browser import recipe
 from leanfit.model.file import encode
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, Numeric
-from leanfit.model.in_words import in_words
-from leanfit.model.interval import bound_names, has_intervals
-from leanfit.model.levels import in_order
-from leanfit.model.notes import flags
-from leanfit.model.shapes import plain
-from leanfit.model.terms import Equation, equation
+from leanfit.model.prediction.intervals import bound_names, has_intervals
+from leanfit.model.prediction.notes import note_rules
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import capitalised
 
@@ -52,7 +52,7 @@ def _offer(model: Model, download: str | None) -> OfferedModel:
     if len(model.variables) > MOST_VARIABLES:
         return OfferedModel(model, None, None, None, download)
     points = card(model) if model.per_point is not None and model.variables else None
-    return OfferedModel(model, equation(in_words(model)), points, recipe(model), download)
+    return OfferedModel(model, equation(with_labels(model)), points, recipe(model), download)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Calculator:
 
 def _advice(model: Model) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
-    for flag in flags(model):
+    for flag in note_rules(model):
         found.setdefault(flag.variable, {})[flag.reason] = flag.advice
     return found
 
@@ -124,7 +124,7 @@ def _advice(model: Model) -> dict[str, dict[str, str]]:
 def _number(model: Model, variable: Numeric) -> CalculatorField:
     low, high = variable.range
     apart = [one.number for one in variable.specials]
-    hint = ", or ".join([f"{plain(low)} to {plain(high)}", *map(plain, apart)])
+    hint = ", or ".join([f"{number_text(low)} to {number_text(high)}", *map(number_text, apart)])
     codes = model.labels.label(variable.name).values.items()
     hint = "; ".join([hint, *(f"{code} = {words}" for code, words in codes)])
     return CalculatorField(
@@ -132,7 +132,7 @@ def _number(model: Model, variable: Numeric) -> CalculatorField:
         hint,
         signed=min([low, *apart]) < 0,
         may_be_blank=not model.imputes(variable),
-        blank_code=next((plain(one.number) for one in variable.blank_codes), ""),
+        blank_code=next((number_text(one.number) for one in variable.blank_codes), ""),
     )
 
 

@@ -14,10 +14,10 @@ from markupsafe import Markup
 from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.flags import as_flags, flag
 from leanfit.methods.catalogue import CATALOGUE
-from leanfit.model import card
+from leanfit.model.display import card
+from leanfit.model.display.equation import bends_and_pairs
+from leanfit.model.display.labels import with_labels
 from leanfit.model.export import browser
-from leanfit.model.in_words import in_words
-from leanfit.model.terms import bends
 from leanfit.report.cached import CompiledTemplates, vega_bundle
 from leanfit.report.charts.data import page_columns, script_json
 from leanfit.report.charts.figure import Figure
@@ -38,7 +38,7 @@ from leanfit.report.text import (
 from leanfit.report.text.paper import follow_up
 from leanfit.report.text.protocols import protocol_words
 from leanfit.study.scoring.coarse import shareable
-from leanfit.validation.verdicts import KINDS
+from leanfit.validation.verdicts import VERDICT_KINDS
 
 # The templates may call these, as functions or as filters.
 _HELPERS: tuple[Callable[..., Any], ...] = (
@@ -53,7 +53,7 @@ _HELPERS: tuple[Callable[..., Any], ...] = (
     *(tables.decisions_table, tables.shifts_table, new_rows.shifts_reading),
     *(measurements.stand_ins, measurements.selection_never_varies),
     *(verdicts.against_the_study, verdicts.against_the_existing),
-    *(follow_up.cases, protocol_words, is_best, shareable, in_words, bends, np.median),
+    *(follow_up.cases, protocol_words, is_best, shareable, with_labels, bends_and_pairs, np.median),
 )
 
 
@@ -92,7 +92,7 @@ def _environment() -> Environment:
         "static": _static,
         "predict_script": Markup(browser.script()),
         "BESIDE_HEADLINE": answer.QUALIFYING,
-        "BEFORE_SCORES": KINDS,
+        "BEFORE_SCORES": VERDICT_KINDS,
         "FEWEST_NAMED_ROWS": FEWEST_NAMED_ROWS,
         "METHODS": CATALOGUE,
     }

@@ -13,7 +13,7 @@ from leanfit.data.spelling import ticked
 from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS, Dataset, Table, Variable
 from leanfit.design.values import MOST_SPECIALS, Values
 from leanfit.families.catalogue import family_of
-from leanfit.model.shapes import plain
+from leanfit.model.definition.shapes import number_text
 
 RARE, RARE_SPECIALS = "(rare levels)", "(rare special values)"
 _BLOCK = 4_000_000  # So many cells are read at a time, and a large table is never copied whole.
@@ -124,7 +124,10 @@ def _counts(
         slots = table.values(variable) + 1
         yield from _lines(variable.name, slots, variable.levels, RARE, groups)
     elif specials := sorted(values.specials(variable.column).tolist()):
-        numbers, labels = table.values(variable), [f"exactly {plain(one)}" for one in specials]
+        numbers, labels = (
+            table.values(variable),
+            [f"exactly {number_text(one)}" for one in specials],
+        )
         kinds = [np.isnan(numbers), *(numbers == one for one in specials)]
         slots = np.select(kinds, list(range(len(kinds))), len(kinds))
         yield from _lines(variable.name, slots, labels, RARE_SPECIALS, groups)

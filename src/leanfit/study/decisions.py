@@ -13,9 +13,9 @@ from leanfit.families.catalogue import family_of
 from leanfit.metrics.metric import row_weights
 from leanfit.metrics.performance import Estimate
 from leanfit.metrics.predicted import Predicted
-from leanfit.model.card import card
+from leanfit.model.display.card import card
 from leanfit.model.fitted import Model
-from leanfit.model.interval import NORMAL_95
+from leanfit.model.prediction.intervals import NORMAL_95
 from leanfit.study.result import Result
 from leanfit.study.scoring.subgroups import each_subgroup
 

@@ -8,10 +8,10 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.data.table import Table
 from leanfit.expression.nodes import Cell
-from leanfit.model.bins import level_places, number_places, tick_marks
-from leanfit.model.form import Categorical, Form, Numeric
-from leanfit.model.rows import Rows
-from leanfit.model.shapes import plain
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric
+from leanfit.model.definition.shapes import number_text
+from leanfit.model.prediction.rows import Rows
+from leanfit.model.training.statistics import level_bins, number_bins, tick_marks
 
 # These thresholds are the custom in credit scoring.
 MODERATE, LARGE = 0.1, 0.25
@@ -35,7 +35,7 @@ class Drift:
         return "large" if self.index >= LARGE else "moderate"
 
 
-def drift(model: Form, table: Table) -> tuple[Drift, ...]:
+def variable_drift(model: ModelData, table: Table) -> tuple[Drift, ...]:
     """Measure the drift of each of the model's variables, and give the largest first."""
     rows, found = Rows(model, table), []
     for one in model.variables:
@@ -50,7 +50,7 @@ def drift(model: Form, table: Table) -> tuple[Drift, ...]:
     return tuple(sorted(found, key=lambda one: -one.index))
 
 
-def prediction_drift(model: Form, linear: Floats) -> Drift | None:
+def prediction_drift(model: ModelData, linear: Floats) -> Drift | None:
     """Compare (rows, outputs) sums with those of training. Of several, give the most moved."""
     found = []
     for bins, sums in zip(model.sum_bins, (linear - model.intercept).T, strict=False):
@@ -68,15 +68,15 @@ def _number_bins(variable: Numeric, rows: Rows) -> Bins:
     edges, [numbers] = variable.edges, rows.evaluate([Cell(variable.name, "number")])
     labels = [f"up to {edge:.6g}" for edge in edges]
     labels += [f"over {edges[-1]:.6g}" if edges else "any value"]
-    labels += [plain(special.number) for special in variable.specials]
+    labels += [number_text(special.number) for special in variable.specials]
     shares = [*variable.shares, *(special.share for special in variable.specials)]
-    return labels, shares, number_places(variable, numbers, edges, "left")
+    return labels, shares, number_bins(variable, numbers, edges, "left")
 
 
 def _level_bins(variable: Categorical, rows: Rows) -> Bins:
     other = "(rare or unseen level)" if variable.pooled_share else "(unseen level)"
     shares = [*(variable.shares[level] for level in variable.levels), variable.pooled_share]
-    return [*variable.levels, other], shares, level_places(variable, rows)
+    return [*variable.levels, other], shares, level_bins(variable, rows)
 
 
 def _most_moved_answer(variable: Categorical, rows: Rows, training_rows: int) -> Drift:

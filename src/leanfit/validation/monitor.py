@@ -13,12 +13,12 @@ from leanfit.data.wording import count, listing, quoted
 from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer, Finding
 from leanfit.model.fitted import Model
-from leanfit.model.inputs import typed
-from leanfit.model.notes import Note, count_notes, find_notes
-from leanfit.model.predict import linear_predictor
+from leanfit.model.prediction.inputs import typed_table
+from leanfit.model.prediction.notes import Note, count_notes, find_notes
+from leanfit.model.prediction.predict import linear_predictor
 from leanfit.settings import ValidationOptions
 from leanfit.study.scoring.subgroups import each_subgroup, subgroups
-from leanfit.validation.drift import Drift, drift, prediction_drift
+from leanfit.validation.drift import Drift, prediction_drift, variable_drift
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ class Shifts:
             means = means.clip(model.floors[0])
         flagged = None if model.threshold is None else float((means >= model.threshold).mean())
         moved = prediction_drift(model, linear)
-        return cls(len(table), float(means.mean()), flagged, moved, drift(model, table))
+        return cls(len(table), float(means.mean()), flagged, moved, variable_drift(model, table))
 
     @property
     def each(self) -> tuple[Drift, ...]:
@@ -99,7 +99,7 @@ def monitor(model: Model, cells: Cells, options: ValidationOptions) -> Monitored
     if not len(cells):
         raise InputError("The table has no rows, so there is nothing to compare with training.")
     at_limit: dict[str, int] = {}
-    table = typed(model, cells, at_limit, exposed=False)
+    table = typed_table(model, cells, at_limit, exposed=False)
     shifts = Shifts.of(model, table)
     findings = (
         _no_outcome(model, Names(cells.names), options),

@@ -13,17 +13,17 @@ from leanfit.families.catalogue import family_of
 from leanfit.findings import Finding
 from leanfit.metrics.performance import Performance
 from leanfit.metrics.predicted import Predicted
-from leanfit.model.fingerprint import fingerprint
+from leanfit.model.definition.transform import rescaled
 from leanfit.model.fitted import Model
-from leanfit.model.predict import linear_predictor
-from leanfit.model.restate import rescaled
+from leanfit.model.prediction.predict import linear_predictor
+from leanfit.model.training.fingerprint import fingerprint
 from leanfit.settings import ValidationOptions
 from leanfit.study.execution.threads import one_blas_thread
 from leanfit.study.scoring.scorer import Scorer
 from leanfit.study.splits.units import Units
 from leanfit.study.uncertainty.record import with_intervals
 from leanfit.validation.validate import Validated, labelled_rows, validate_rows
-from leanfit.validation.verdicts import DOUBTS, excludes, unrepaired
+from leanfit.validation.verdicts import BEYOND_UPDATING, excludes, verdicts_after_update
 
 # Five folds are the custom, and the repeats average out the luck of a split.
 FOLDS, REPEATS = 5, 4
@@ -100,8 +100,8 @@ def update(model: Model, source: Any, options: ValidationOptions) -> Updated:
         predicted, family.scoring.shared_metrics(outcome) + family.scoring.further_metrics
     )
     new = with_intervals(new, dataset, outcome, predicted, slope=None)  # No variable was chosen.
-    doubts = (one for one in before.findings if one.kind in DOUBTS)
-    findings = (*doubts, *unrepaired(outcome, predicted, after))
+    doubts = (one for one in before.findings if one.kind in BEYOND_UPDATING)
+    findings = (*doubts, *verdicts_after_update(outcome, predicted, after))
     return Updated(new, tuple(slopes.tolist()), before, after, findings)
 
 

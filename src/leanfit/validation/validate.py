@@ -18,12 +18,12 @@ from leanfit.families.family import Family
 from leanfit.findings import Answer, Finding
 from leanfit.metrics.performance import Performance, Subgroup
 from leanfit.metrics.predicted import Predicted
-from leanfit.model.fingerprint import seen_before
+from leanfit.model.definition.fields import FollowUp
 from leanfit.model.fitted import Model
-from leanfit.model.form import FollowUp
-from leanfit.model.inputs import typed, wanted
-from leanfit.model.notes import find_notes
-from leanfit.model.predict import linear_predictor
+from leanfit.model.prediction.inputs import input_variables, typed_table
+from leanfit.model.prediction.notes import find_notes
+from leanfit.model.prediction.predict import linear_predictor
+from leanfit.model.training.fingerprint import seen_before
 from leanfit.settings import ValidationOptions
 from leanfit.study.decisions import Decisions, decisions_by_subgroup
 from leanfit.study.execution.threads import one_blas_thread
@@ -137,7 +137,7 @@ def validate_or_monitor(
     validated = validate(model, cells, options)
     # Of a table of visits, only the rows that were laid out compare with training.
     if options.by and validated.rows_dropped and not validated.outcome.timeline:
-        by, table = subgroups_of(model, cells, options), typed(model, cells, exposed=False)
+        by, table = subgroups_of(model, cells, options), typed_table(model, cells, exposed=False)
         return replace(validated, subgroup_shifts=subgroup_shifts(validated.model, table, by))
     return validated
 
@@ -157,7 +157,7 @@ def labelled_rows(model: Model, source: Any, options: ValidationOptions) -> Data
     if model.kind.abilities.timed:
         assert model.follow_up is not None
         options = _recorded_alike(model.follow_up, Names(cells.names), options)
-    variables, optional = wanted(model)
+    variables, optional = input_variables(model)
     dataset = conform_labelled(
         cells,
         [variable for variable in variables if variable.name != model.exposure],

@@ -9,10 +9,10 @@ from leanfit.families.catalogue import family_of
 from leanfit.findings import Finding
 from leanfit.metrics.performance import Estimate, Performance
 from leanfit.metrics.predicted import Predicted
-from leanfit.model.notes import Note
+from leanfit.model.prediction.notes import Note
 
-DOUBTS = ("seen-before", "outlier", "sentinel", "mostly-unseen")  # No update cures these.
-KINDS = (*DOUBTS, "short-follow-up", "miscalibrated")
+BEYOND_UPDATING = ("seen-before", "outlier", "sentinel", "mostly-unseen")  # No update cures these.
+VERDICT_KINDS = (*BEYOND_UPDATING, "short-follow-up", "miscalibrated")
 # A smaller fault than these is no reason to act, however many rows show it. The limits are
 # judgements, and not from a paper.
 LEVEL_MATTERS = 0.1  # This is a share of the mean outcome, or of its spread if that is less.
@@ -45,7 +45,9 @@ def verdicts(
         )
 
 
-def unrepaired(outcome: Outcome, predicted: Predicted, after: Performance) -> Iterator[Finding]:
+def verdicts_after_update(
+    outcome: Outcome, predicted: Predicted, after: Performance
+) -> Iterator[Finding]:
     if faults := list(_faults(outcome, predicted, after)):
         yield Finding(
             "miscalibrated",

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from leanfit.model.describe import described
-from leanfit.model.form import Categorical
+from leanfit.model.definition.fields import Categorical
+from leanfit.model.training.statistics import with_training_statistics
 from leanfit.report.figures.model import contributions, pairs
 from leanfit.report.figures.model.effects import commonest_levels
 from leanfit.report.state import RulesShown
@@ -23,7 +23,7 @@ def shaped():
     """A result whose models have every shape, and the rows that it is about."""
     rows = pd.DataFrame(random_rows(SHAPED["binary"], 300))
     result = quick(rows.assign(y=np.arange(300) % 2), method="kbest", order="none").result
-    model = described(SHAPED["binary"], result.dataset.table)
+    model = with_training_statistics(SHAPED["binary"], result.dataset.table)
     choices = {name: replace(choice, model=model) for name, choice in result.choices.items()}
     result = replace(result, choices=choices, tolerances=())
     return result, RulesShown.of(result), model, rows.dropna().iloc[0].to_dict()

@@ -12,7 +12,7 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 import leanfit
-from leanfit.model.form import Special
+from leanfit.model.definition.fields import Special
 from leanfit.report import offered_models, render
 from tests.model.examples import (
     AWKWARDLY_NAMED,

@@ -15,11 +15,11 @@ from leanfit.expression.nodes import (
     Output,
     Step,
 )
+from leanfit.model.definition.fields import ModelData
 from leanfit.model.export.program import Program
 from leanfit.model.export.readings import BLANKS, KINDS, Reading
-from leanfit.model.form import Form
-from leanfit.model.interval import has_intervals
-from leanfit.model.notes import MORE, MOST_PER_ROW
+from leanfit.model.prediction.intervals import has_intervals
+from leanfit.model.prediction.notes import MORE, MOST_PER_ROW
 
 
 def script() -> str:
@@ -27,7 +27,7 @@ def script() -> str:
     return files(__package__).joinpath("predict.js").read_text(encoding="utf-8")
 
 
-def recipe(model: Form) -> dict[str, Any]:
+def recipe(model: ModelData) -> dict[str, Any]:
     """Give all that the script needs to predict, ready for JSON."""
     program = Program.of(model, interval=has_intervals(model))
     steps = {step: index for index, step in enumerate(program.steps)}

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from leanfit.errors import InputError
-from leanfit.model.export import latex, python, r, scorecard, xlsx
+from leanfit.model.definition.fields import ModelData
+from leanfit.model.display.scorecard import ScoreScale
+from leanfit.model.export import latex, scorecard
+from leanfit.model.export.excel.workbook import workbook
 from leanfit.model.export.program import Program, caveat
+from leanfit.model.export.scripts import python, r
 from leanfit.model.export.sql.query import query
-from leanfit.model.form import Form
-from leanfit.model.score import Scale
 
 _SCALE = ("pdo", "base_score", "base_odds")
 _ADDED = ("reasons", "score", *_SCALE)  # These options add columns to a program's results.
@@ -34,10 +36,12 @@ FORMATS = {
     ),
     "python": Format(lambda program, _: python.module(program), (".py",), _ADDED),
     "r": Format(lambda program, _: r.script(program), (".r",), _ADDED),
-    "xlsx": Format(lambda program, _: xlsx.workbook(program), (".xlsx",)),
+    "xlsx": Format(lambda program, _: workbook(program), (".xlsx",)),
     "latex": Format(lambda program, _: latex.document(program.model), (".tex",)),
     "scorecard": Format(
-        lambda program, suffix: scorecard.table(program.model, suffix, program.scale or Scale()),
+        lambda program, suffix: scorecard.table(
+            program.model, suffix, program.scale or ScoreScale()
+        ),
         (".csv", ".xlsx"),
         _SCALE,
         scorecard.rounding_loss,
@@ -58,15 +62,17 @@ def choose_format(name: str | None, path: str | PathLike[str] | None) -> str:
 
 
 def render(
-    model: Form, name: str, path: str | PathLike[str] | None, options: Mapping[str, Any]
+    model: ModelData, name: str, path: str | PathLike[str] | None, options: Mapping[str, Any]
 ) -> str | bytes:
     format, own = FORMATS[_known(name)], _own_options(name, options)
-    scale = Scale.asked_for(**{name: own.pop(name) for name in ("score", *_SCALE) if name in own})
+    scale = ScoreScale.asked_for(
+        **{name: own.pop(name) for name in ("score", *_SCALE) if name in own}
+    )
     program = Program.of(model.at_horizon(options.get("horizon")), own.pop("reasons", 0), scale)
     return format.write(program, _suffix(path), **own)
 
 
-def remark(model: Form, name: str, options: Mapping[str, Any]) -> str | None:
+def remark(model: ModelData, name: str, options: Mapping[str, Any]) -> str | None:
     """Say what a user should know of this export, if anything."""
     return FORMATS[_known(name)].remark(model, **_own_options(name, options))
 

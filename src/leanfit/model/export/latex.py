@@ -4,11 +4,11 @@ import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from leanfit.model.card import Card, card, decision_rule, risk_percent
+from leanfit.model.definition.fields import Categorical, ModelData
+from leanfit.model.display.card import Card, card, decision_rule, risk_percent
+from leanfit.model.display.equation import Equation, Term, equation
+from leanfit.model.display.labels import with_labels
 from leanfit.model.export.program import caveat, one_line
-from leanfit.model.form import Categorical, Form
-from leanfit.model.in_words import in_words
-from leanfit.model.terms import Equation, Term, equation
 
 MOST_WRITTEN_OUT = 30  # A longer equation is written as a sum over the table's rows.
 
@@ -46,8 +46,8 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{1ex}"""
 
 
-def document(model: Form) -> str:
-    form = equation(in_words(model))
+def document(model: ModelData) -> str:
+    form = equation(with_labels(model))
     lines = [r"\begin{document}"]
     if model.per_point is not None:
         lines += [*_card(card(model)), ""]
@@ -141,7 +141,7 @@ def _card(points: Card) -> Iterator[str]:
     yield r"\bottomrule \end{longtable}"
 
 
-def _footnotes(model: Form, form: Equation) -> Iterator[str]:
+def _footnotes(model: ModelData, form: Equation) -> Iterator[str]:
     yield from form.remarks
     if rule := decision_rule(model):
         yield rule

@@ -4,36 +4,40 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from leanfit.expression.nodes import Cell, Expression, Step, call, steps_of
-from leanfit.model.arithmetic import Arithmetic
-from leanfit.model.card import card, decision_rule
+from leanfit.model.definition.arithmetic import Arithmetic
+from leanfit.model.definition.fields import ModelData, Numeric
+from leanfit.model.definition.transform import recentred
+from leanfit.model.display.card import card, decision_rule
+from leanfit.model.display.scorecard import ScoreScale, score_column
 from leanfit.model.export.readings import Reading, readings
-from leanfit.model.form import Form, Numeric
-from leanfit.model.interval import intervals
-from leanfit.model.notes import Flag, flags
-from leanfit.model.reasons import reason_expressions
-from leanfit.model.restate import restated
-from leanfit.model.score import Scale, score_column
+from leanfit.model.prediction.intervals import intervals
+from leanfit.model.prediction.notes import NoteRule, note_rules
+from leanfit.model.prediction.reasons import reason_expressions
 
 
 @dataclass(frozen=True)
 class Program:
-    model: Form
+    model: ModelData
     arithmetic: Arithmetic
     readings: list[Reading]
     results: dict[str, Expression]  # These are by column.
-    flags: list[Flag]
-    scale: Scale | None = None  # This is the scale of a scorecard's score.
+    flags: list[NoteRule]
+    scale: ScoreScale | None = None  # This is the scale of a scorecard's score.
 
     @classmethod
     def of(
-        cls, model: Form, reasons: int = 0, scale: Scale | None = None, interval: bool = False
+        cls,
+        model: ModelData,
+        reasons: int = 0,
+        scale: ScoreScale | None = None,
+        interval: bool = False,
     ) -> "Program":
         # Round origins read well, and survive a spreadsheet's 15 digits.
-        model = restated(model)
+        model = recentred(model)
         arithmetic = Arithmetic(model, imputing=False)
         results = arithmetic.results() | (intervals(arithmetic) if interval else {})
         results |= score_column(model, scale) | reason_expressions(arithmetic, reasons)
-        noted = [*_faults(model), *flags(model)]
+        noted = [*_faults(model), *note_rules(model)]
         return cls(model, arithmetic, readings(model), results, noted, scale)
 
     @property
@@ -52,21 +56,23 @@ class Program:
         return "\n".join(f"{sign} {one_line(line)}".rstrip() for line in lines)
 
 
-def _faults(model: Form) -> Iterator[Flag]:
+def _faults(model: ModelData) -> Iterator[NoteRule]:
     """Flag why a row gets no prediction. `predict` stops with a message instead, or imputes."""
     for variable in model.variables:
         if isinstance(variable, Numeric):
-            yield Flag(variable.name, "not a plain number", Cell(variable.name, "stray"))
+            yield NoteRule(variable.name, "not a plain number", Cell(variable.name, "stray"))
             if model.imputes(variable):
-                yield Flag(variable.name, "blank that needs imputing", Cell(variable.name, "blank"))
+                yield NoteRule(
+                    variable.name, "blank that needs imputing", Cell(variable.name, "blank")
+                )
     if (name := model.exposure) is not None:
         negative = call("<", Cell(name, "number"), 0.0)
-        yield Flag(name, "not a plain number", Cell(name, "stray"))
-        yield Flag(name, "blank exposure", Cell(name, "blank"))
-        yield Flag(name, "negative exposure", negative)
+        yield NoteRule(name, "not a plain number", Cell(name, "stray"))
+        yield NoteRule(name, "blank exposure", Cell(name, "blank"))
+        yield NoteRule(name, "negative exposure", negative)
 
 
-def caveat(model: Form) -> str | None:
+def caveat(model: ModelData) -> str | None:
     if any(map(model.imputes, model.variables)):
         return (
             "This export leaves out the model's iterative imputation, so it gives no prediction "

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from leanfit.data.spelling import BLANKS_AMONG_NUMBERS, is_blank_level, level_key, tick_key, tidy
 from leanfit.data.values.numbers import as_number
-from leanfit.model.form import Categorical, Form, Numeric
-from leanfit.model.levels import synonyms
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric
+from leanfit.model.definition.levels import synonyms
 
 BLANKS = tuple(sorted(BLANKS_AMONG_NUMBERS))
 # Programs that know nothing of Unicode take these characters out of a level.
@@ -54,13 +54,13 @@ Reading = NumberReading | LevelReading | TicksReading
 KINDS = {NumberReading: "number", LevelReading: "level", TicksReading: "ticks"}
 
 
-def readings(model: Form) -> list[Reading]:
+def readings(model: ModelData) -> list[Reading]:
     """Give a reading for each of the model's `columns`."""
     found = [_reading(model, variable) for variable in model.variables]
     return found if model.exposure is None else [*found, _numbers(model, model.exposure, None)]
 
 
-def _reading(model: Form, variable: Numeric | Categorical) -> Reading:
+def _reading(model: ModelData, variable: Numeric | Categorical) -> Reading:
     if isinstance(variable, Numeric) or variable.numbered:
         return _numbers(model, variable.name, variable)
     if not variable.separator:
@@ -70,7 +70,7 @@ def _reading(model: Form, variable: Numeric | Categorical) -> Reading:
     return TicksReading(name, variable.separator, answers, tuple(map(tick_key, answers)), blanks)
 
 
-def _numbers(model: Form, name: str, variable: Numeric | Categorical | None) -> NumberReading:
+def _numbers(model: ModelData, name: str, variable: Numeric | Categorical | None) -> NumberReading:
     mark = model.written.decimal
     codes = {code: as_number(code, mark) for code in model.missing_codes.get(name, ())}
     texts = {level_key(code).lower() for code, number in codes.items() if math.isnan(number)}
@@ -90,7 +90,7 @@ def _numbers(model: Form, name: str, variable: Numeric | Categorical | None) -> 
     )
 
 
-def _levels(model: Form, variable: Categorical) -> LevelReading:
+def _levels(model: ModelData, variable: Categorical) -> LevelReading:
     found = LevelReading(variable.name, tuple(variable.levels))
     for blank in BLANKS:
         if is_blank_level(blank.title()):

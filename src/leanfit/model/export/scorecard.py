@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 from leanfit.data.write import table_bytes
-from leanfit.model.card import threshold_text
-from leanfit.model.form import Form
-from leanfit.model.score import Scale, scorecard_rows
+from leanfit.model.definition.fields import ModelData
+from leanfit.model.display.card import threshold_text
+from leanfit.model.display.scorecard import ScoreScale, scorecard_rows
 
 
-def table(model: Form, suffix: str, scale: Scale) -> str | bytes:
+def table(model: ModelData, suffix: str, scale: ScoreScale) -> str | bytes:
     rows = [row for group in scorecard_rows(model, scale) for row in group]
     columns: dict[str, list[Any]] = {
         "variable": [row.variable for row in rows],
@@ -31,8 +31,8 @@ def table(model: Form, suffix: str, scale: Scale) -> str | bytes:
     return table_bytes(None, columns, "scorecard.csv").decode()
 
 
-def rounding_loss(model: Form, **given: float) -> str:
-    scale = Scale(**given)
+def rounding_loss(model: ModelData, **given: float) -> str:
+    scale = ScoreScale(**given)
     errors = [[row.points - row.exact for row in group] for group in scorecard_rows(model, scale)]
     most = max(sum(map(max, errors)), -sum(map(min, errors)))
     odds = 2 ** min(most / scale.pdo, 1000)

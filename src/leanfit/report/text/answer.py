@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from leanfit.metrics.performance import Performance
-from leanfit.model.in_words import in_words
-from leanfit.model.terms import bends
+from leanfit.model.display.equation import bends_and_pairs
+from leanfit.model.display.labels import with_labels
 from leanfit.report.state import is_best
 from leanfit.report.text.confounds import in_every_model, within_batches
 from leanfit.report.text.formats import amount, count, estimated, listing, point, sentences
@@ -45,10 +45,10 @@ def headline(result: Result, choice: Choice) -> str:
 
 
 def answer(result: Result, choice: Choice) -> StudyAnswer:
-    model, kept = in_words(choice.model, units=False), result.choices["none"].model.names
+    model, kept = with_labels(choice.model, units=False), result.choices["none"].model.names
     chooses, remarks, shapes_named = len(model.names) > len(kept), "", True
     if result.dataset.is_fixed and chooses:
-        claim, remarks = _fixed(result, choice), bends(model, MOST_BENT)
+        claim, remarks = _fixed(result, choice), bends_and_pairs(model, MOST_BENT)
     elif result.verdict == Verdict.NO_SIGNAL:
         if not chooses:
             return StudyAnswer(_no_signal(result))
@@ -61,8 +61,10 @@ def answer(result: Result, choice: Choice) -> StudyAnswer:
         claim = f"{_doubt(result)}{_subject(result, choice)} {_achievement(result, choice)}:"
         # All numbers on a card are in steps, so no shape needs naming.
         is_card = model.per_point is not None
-        remarks = sentences(_rival(result, choice), "" if is_card else bends(model, MOST_BENT))
-        shapes_named = is_card or bends(model, MOST_BENT) == bends(model)
+        remarks = sentences(
+            _rival(result, choice), "" if is_card else bends_and_pairs(model, MOST_BENT)
+        )
+        shapes_named = is_card or bends_and_pairs(model, MOST_BENT) == bends_and_pairs(model)
     claim = sentences(within_batches(result, choice), claim)
     named = model.names
     if result.dataset.blocks:

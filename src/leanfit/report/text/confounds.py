@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from leanfit.metrics.performance import Estimate
+from leanfit.model.display.equation import Term, equation
+from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
-from leanfit.model.in_words import in_words
-from leanfit.model.terms import Term, equation
 from leanfit.report.text.formats import (
     EVERY_NAME,
     estimated,
@@ -45,7 +45,7 @@ def effect_name(model: Model) -> str:
 
 def adjusted_effects(choice: Choice) -> list[Effect]:
     """List the effects beside the confounds, under the reader's labels."""
-    return effects_of(in_words(choice.adjusted.effects)) if choice.adjusted else []
+    return effects_of(with_labels(choice.adjusted.effects)) if choice.adjusted else []
 
 
 def effects_of(model: Model) -> list[Effect]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from leanfit.data.labels import Labels
 from leanfit.families.family import Family
 from leanfit.metrics.performance import Estimate, Performance
-from leanfit.model.card import threshold_text
+from leanfit.model.display.card import threshold_text
 from leanfit.model.fitted import Model
 from leanfit.report.text.formats import (
     UNDEFINED,

@@ -7,7 +7,7 @@ from leanfit.data.wording import listing
 from leanfit.findings import Answer, Finding
 from leanfit.metrics.metric import Metric
 from leanfit.metrics.performance import Estimate
-from leanfit.model.form import Categorical
+from leanfit.model.definition.fields import Categorical
 from leanfit.study.diagnostics.far_values import far_findings
 from leanfit.study.diagnostics.leaks import leaks
 from leanfit.study.diagnostics.special_values import value_findings

@@ -12,9 +12,9 @@ from leanfit.data.values.unanswered import means_blank
 from leanfit.data.wording import count, listing
 from leanfit.design.rounding import FEW_ROWS, tidy
 from leanfit.findings import Finding
-from leanfit.model.card import risk_percent
-from leanfit.model.form import Form, Numeric
-from leanfit.model.predict import predict_table
+from leanfit.model.definition.fields import ModelData, Numeric
+from leanfit.model.display.card import risk_percent
+from leanfit.model.prediction.predict import predict_table
 from leanfit.study.diagnostics.far_values import USUAL_ZEROS
 from leanfit.study.problem import Problem
 
@@ -22,7 +22,7 @@ _MOST_LISTED = 20
 _MOST_ANSWERS = 4
 
 
-def value_findings(problem: Problem, model: Form) -> Iterator[Finding]:
+def value_findings(problem: Problem, model: ModelData) -> Iterator[Finding]:
     """Name the special and the far values, first those of the model's own variables.
 
     In a wide table some values always stand apart, so only the model's variables are named.
@@ -58,7 +58,7 @@ def value_findings(problem: Problem, model: Form) -> Iterator[Finding]:
         yield _held(held)
 
 
-def _doubted_blanks(model: Form, table: Table) -> Iterator[tuple[str, str]]:
+def _doubted_blanks(model: ModelData, table: Table) -> Iterator[tuple[str, str]]:
     """Say what a code predicts and what a blank does, for each variable where they may be one."""
     per_unit = structs.replace(model, exposure=None)
     show = risk_percent if model.kind.abilities.probabilities else "{:,.4g}".format

@@ -19,7 +19,8 @@ from leanfit.design.rounding import FEW_ROWS, tidy
 from leanfit.design.term_kernels import REFERENCE
 from leanfit.design.values import Values
 from leanfit.expression.nodes import Value
-from leanfit.model.form import (
+from leanfit.model.definition.arithmetic import contribution_at
+from leanfit.model.definition.fields import (
     Categorical,
     LevelFactor,
     NumberFactor,
@@ -27,8 +28,7 @@ from leanfit.model.form import (
     Pair,
     Predictor,
 )
-from leanfit.model.predict import contribution_at
-from leanfit.model.shapes import Curve, Line, Log, Shape, Steps, minus
+from leanfit.model.definition.shapes import Curve, Line, Log, Shape, Steps, minus
 from leanfit.study.models.profiles import finite_bound, numeric_profile
 
 NO_LEVEL = "(any)"  # This stands for the levels of a variable that has only rare ones.

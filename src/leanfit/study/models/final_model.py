@@ -13,10 +13,10 @@ from leanfit.design.blocks import Product, Score
 from leanfit.design.encode import Encoded
 from leanfit.design.impute import MOST_PREDICTORS, Imputer
 from leanfit.methods.catalogue import CATALOGUE
-from leanfit.model.describe import described
-from leanfit.model.fingerprint import fingerprint
+from leanfit.model.definition.fields import Categorical, FollowUp, Imputation, ImputationStep, Pair
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, FollowUp, Imputation, ImputationStep, Pair
+from leanfit.model.training.fingerprint import fingerprint
+from leanfit.model.training.statistics import with_training_statistics
 from leanfit.study.folds.fold import Refit
 from leanfit.study.models.contributions import Contributions, functions_of
 from leanfit.study.models.profiles import finite_bound, sum_bins
@@ -112,7 +112,7 @@ class ModelMaker:
             model = replace(model, follow_up=self._follow_up(candidate), negatives=())
         # Only a plain event is known in every row, and so has a rate for each step or level.
         events = outcome.values[:, 0] if problem.family.abilities.log_odds else None
-        model = described(model, dataset.table, events)
+        model = with_training_statistics(model, dataset.table, events)
         return replace(model, sum_bins=sum_bins(model, dataset.table))
 
     def _scores(self, coef: Floats) -> tuple[dict[int, list[Score]], float]:

@@ -14,9 +14,9 @@ from leanfit.design.blocks import Number
 from leanfit.design.encode import Encoded
 from leanfit.design.rounding import FEW_ROWS, round_down, round_quantile, step_at_most, tidy
 from leanfit.design.values import looks_like_code
-from leanfit.model.form import Bins, Form, Numeric, Special
-from leanfit.model.predict import linear_predictor
-from leanfit.model.shapes import Line
+from leanfit.model.definition.fields import ModelData, Numeric, Special, SumBins
+from leanfit.model.definition.shapes import Line
+from leanfit.model.prediction.predict import linear_predictor
 from leanfit.solver.jit import kernel
 from leanfit.study.scoring.coarse import large_enough, round_step
 
@@ -92,14 +92,14 @@ def _describe(rising: Floats, low: float, high: float) -> Floats:
     return summary
 
 
-def sum_bins(model: Form, table: Table) -> tuple[Bins, ...]:
+def sum_bins(model: ModelData, table: Table) -> tuple[SumBins, ...]:
     """Bin each linear predictor of the training rows, less its intercept."""
     if not 0 < len(model.variables) <= MOST_VARIABLES:
         return ()
     return tuple(map(_bins, (linear_predictor(model, table) - model.intercept).T))
 
 
-def _bins(sums: Floats) -> Bins:
+def _bins(sums: Floats) -> SumBins:
     """Put the edges halfway between round numbers, so that no common sum, such as 0, is on one."""
     step = round_step(max(sums.std() / 50, 1e-100))
     near = np.quantile(sums, np.linspace(0, 1, DRIFT_BINS + 1)[1:-1], method="lower")
@@ -107,4 +107,4 @@ def _bins(sums: Floats) -> Bins:
     counts = np.bincount(edges.searchsorted(sums), minlength=len(edges) + 1)
     starts = large_enough(counts.astype(np.float64))
     shares = np.add.reduceat(counts, starts) / len(sums)
-    return Bins(edges=tuple(edges[starts[1:] - 1].tolist()), shares=tuple(shares.tolist()))
+    return SumBins(edges=tuple(edges[starts[1:] - 1].tolist()), shares=tuple(shares.tolist()))

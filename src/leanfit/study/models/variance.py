@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from leanfit.model.form import Categorical, Predictor
-from leanfit.model.predict import contribution_at
-from leanfit.model.shapes import Line, minus
+from leanfit.model.definition.arithmetic import contribution_at
+from leanfit.model.definition.fields import Categorical, Predictor
+from leanfit.model.definition.shapes import Line, minus
 
 
 def contribution_variance(variable: Predictor, spread: Sequence[float]) -> tuple[float, float]:

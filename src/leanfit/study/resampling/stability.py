@@ -9,8 +9,8 @@ import numpy as np
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.table import BLANK, Table
 from leanfit.methods.catalogue import CATALOGUE
+from leanfit.model.definition.fields import Numeric
 from leanfit.model.fitted import Model
-from leanfit.model.form import Numeric
 from leanfit.study.execution.runner import Runner, Task
 from leanfit.study.problem import Problem
 from leanfit.study.resampling.stand_ins import StandIns

@@ -11,10 +11,10 @@ from leanfit.data.table import Dataset
 from leanfit.families.catalogue import family_of
 from leanfit.metrics.censoring import risk_sets
 from leanfit.metrics.cox import drift_p_values, factors_by_period
-from leanfit.model.arithmetic import Arithmetic
+from leanfit.model.definition.arithmetic import Arithmetic
 from leanfit.model.fitted import Model
-from leanfit.model.predict import linear_predictor
-from leanfit.model.rows import Rows
+from leanfit.model.prediction.predict import linear_predictor
+from leanfit.model.prediction.rows import Rows
 from leanfit.study.scoring.coarse import round_times
 
 # These are judgements, after the usual rule of ten events for each estimate.

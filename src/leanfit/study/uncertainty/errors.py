@@ -13,10 +13,10 @@ from leanfit.arrays import Floats
 from leanfit.data.table import FEWEST_NAMED_ROWS, Dataset
 from leanfit.metrics import information
 from leanfit.metrics.information import Information
-from leanfit.model.arithmetic import Arithmetic
-from leanfit.model.form import Errors, Form
-from leanfit.model.interval import coefficient_count, gradients, terms
-from leanfit.model.rows import Rows
+from leanfit.model.definition.arithmetic import Arithmetic
+from leanfit.model.definition.fields import CoefficientErrors, ModelData
+from leanfit.model.prediction.intervals import coefficient_count, gradients, unpenalised_terms
+from leanfit.model.prediction.rows import Rows
 
 MOST_COEFFICIENTS = 150  # The file grows with the square of their number.
 # Where the rows say little of a term, this bounds its error: the scale of Gelman et al. (2008), "A
@@ -27,7 +27,7 @@ PRIOR_SD = 2.5
 UNMET_SD = 1.0
 
 
-def errors_of(model: Form, dataset: Dataset, slope: float) -> Errors | None:
+def errors_of(model: ModelData, dataset: Dataset, slope: float) -> CoefficientErrors | None:
     """Work out the errors, or give None if the model has too many terms.
 
     `slope` is the calibration slope on held-out rows.
@@ -36,7 +36,7 @@ def errors_of(model: Form, dataset: Dataset, slope: float) -> Errors | None:
     if len(model.variables) > most or coefficient_count(model) > most:
         return None
     arithmetic, rows = Arithmetic(model), Rows(model, dataset.table)
-    total, *own = rows.evaluate([arithmetic.total, 1.0, *terms(arithmetic)])
+    total, *own = rows.evaluate([arithmetic.total, 1.0, *unpenalised_terms(arithmetic)])
     linear, x = np.atleast_2d(total), np.array(own)
     # The errors of a term that few rows have would give away those rows' other values.
     known = np.count_nonzero(x, axis=1) >= FEWEST_NAMED_ROWS
@@ -64,7 +64,7 @@ def errors_of(model: Form, dataset: Dataset, slope: float) -> Errors | None:
     parts = np.column_stack([parts, np.clip(1 - slope, 0, 1) * effects])
     factor = np.linalg.qr(parts.T).R.T
     factor *= np.where(factor.diagonal() < 0, -1, 1)
-    return Errors(
+    return CoefficientErrors(
         factor=tuple(_rounded(row[: index + 1]) for index, row in enumerate(factor)),
         distance=_rounded(distance),
         horizon=model.horizon,

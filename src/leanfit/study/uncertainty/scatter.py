@@ -11,7 +11,7 @@ from leanfit.arrays import Floats
 from leanfit.data.outcome import Outcome
 from leanfit.metrics.metric import row_weights
 from leanfit.metrics.predicted import Predicted
-from leanfit.model.form import Scatter
+from leanfit.model.definition.fields import Scatter
 from leanfit.study.scoring.coarse import multiples, round_step
 
 # A 95% interval leaves this share on each side.
@@ -30,7 +30,7 @@ def scatter_of(outcome: Outcome, held_out: Predicted) -> Scatter:
     some = slice(None, None, 1 + rows // _MOST_ERRORS)
     taken = held_out.models(slice(max(1, _MOST_ERRORS // rows)))
     # Roots make the errors of rare and of common counts about equally skewed.
-    power = 1.0 if held_out.link.straight else 0.5
+    power = 1.0 if held_out.link.is_identity else 0.5
     errors = (y**power - taken.mean[:, 0] ** power)[:, some].ravel()
     place = taken.linear[:, 0, some].ravel()
     weights = np.tile(row_weights(outcome)[some], len(taken.linear))
@@ -51,7 +51,7 @@ def scatter_of(outcome: Outcome, held_out: Predicted) -> Scatter:
         knots=tuple(knots.tolist()),
         log_sizes=tuple(log_sizes.round(3).tolist()),
         ends=(low, high),
-        whole=not held_out.link.straight and not (y % 1).any(),
+        whole=not held_out.link.is_identity and not (y % 1).any(),
     )
 
 

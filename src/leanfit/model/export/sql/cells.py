@@ -16,9 +16,8 @@ from leanfit.model.export.readings import (
     NumberReading,
     TicksReading,
 )
-from leanfit.model.export.sql.dialects import COMMON, Dialect
+from leanfit.model.export.sql.dialects import COMMON, Branch, Dialect, case, number_literal
 from leanfit.model.export.sql.layers import Layers
-from leanfit.model.export.sql.syntax import Branch, case, number_literal
 from leanfit.model.export.sql.times import date_days, duration_days
 
 # This stands for a line feed in a user's text while the query is being indented.

@@ -1,7 +1,7 @@
 """The words of each database. sqlglot translates them, but for those that it has no word for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
@@ -9,6 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from leanfit.errors import InputError
+from leanfit.model.export.language import indent
 
 _NUMBER = "'^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?$'"
 _DIGITS = "'0123456789'"
@@ -168,3 +169,26 @@ def find_dialect(name: str | None) -> Dialect:
         f"spark or oracle, not {name!r}.",
         about=["dialect"],
     )
+
+
+Branch = tuple[str, str]  # A branch has the texts after WHEN and after THEN.
+
+
+def case(branches: Iterable[Branch], otherwise: str = "NULL", subject: str = "") -> str:
+    lines = [
+        f"WHEN {condition}\n  THEN {value}"
+        if "\n" in condition
+        else f"WHEN {condition} THEN {value}"
+        for condition, value in branches
+    ]
+    lines += [] if otherwise == "NULL" else [f"ELSE {otherwise}"]
+    opening, line = f"CASE {subject}".rstrip(), " ".join(lines)
+    if len(lines) <= 2 and not subject and len(line) < 150 and "\n" not in line:
+        return f"{opening} {line} END"
+    return f"{opening}\n" + indent("\n".join(lines)) + "\nEND"
+
+
+def number_literal(number: float) -> str:
+    """Give a long number an exponent, or some databases would round it as a DECIMAL."""
+    digits = repr(number + 0.0)
+    return digits if len(digits) <= 8 or "e" in digits else f"{digits}e0"

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from leanfit.model.export.sql.dialects import COMMON, Dialect
-from leanfit.model.export.sql.syntax import Branch, case
+from leanfit.model.export.sql.dialects import COMMON, Branch, Dialect, case
 
 # This makes a working column from its stage, its text and the stage of the column that it uses.
 Derive = Callable[[str, str, str], str]

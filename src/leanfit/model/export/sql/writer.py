@@ -21,9 +21,8 @@ from leanfit.model.export.language import BINDING, Language, indent
 from leanfit.model.export.program import Program
 from leanfit.model.export.readings import NumberReading
 from leanfit.model.export.sql.cells import CellReader
-from leanfit.model.export.sql.dialects import Dialect
+from leanfit.model.export.sql.dialects import Dialect, case, number_literal
 from leanfit.model.export.sql.layers import Layers
-from leanfit.model.export.sql.syntax import case, number_literal
 
 _AT_ONCE = 40  # SQLite and DuckDB refuse an expression that is 1,000 deep.
 

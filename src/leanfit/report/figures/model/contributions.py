@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from leanfit.arrays import Floats
+from leanfit.model.definition.fields import Categorical, Numeric, Predictor
+from leanfit.model.definition.shapes import number_text
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, Numeric, Predictor
-from leanfit.model.shapes import plain
 from leanfit.report.cached import cached_chart
 from leanfit.report.charts.data import joined, literal
 from leanfit.report.charts.figure import Figure, Panel, fill_chart
@@ -181,7 +181,7 @@ def _apart(model: Model, variable: Predictor, scale: EffectScale) -> str:
     if isinstance(variable, Numeric):
         for index, one in enumerate(variable.specials):
             value = lambda own, index=index: own.specials[index].value  # noqa: E731
-            cases.append((f"Exactly {plain(one.number)}", one.share, value))
+            cases.append((f"Exactly {number_text(one.number)}", one.share, value))
     elif not variable.separator:
         cases.append(("Rare levels", variable.pooled_share, lambda own: own.default))
     if not model.imputes(variable):

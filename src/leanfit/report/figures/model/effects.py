@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from leanfit.arrays import Floats
 from leanfit.data.table import FEWEST_NAMED_ROWS, Dataset
-from leanfit.model.describe import average_contribution
+from leanfit.model.definition.arithmetic import contribution_at
+from leanfit.model.definition.fields import Categorical, Numeric, Predictor
+from leanfit.model.definition.levels import in_order
+from leanfit.model.definition.shapes import Curve, Steps
+from leanfit.model.definition.transform import average_contribution
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, Numeric, Predictor
-from leanfit.model.levels import in_order
-from leanfit.model.predict import contribution_at
-from leanfit.model.shapes import Curve, Steps
 from leanfit.report.charts.axes import axis_limits, log_ticks
 from leanfit.report.charts.marks import Channel, alt, fixed_scale
 from leanfit.report.charts.theme import SERIES

@@ -15,11 +15,11 @@ import pandas as pd
 from leanfit.arrays import Floats
 from leanfit.data.table import Dataset
 from leanfit.link import LOGIT
-from leanfit.model.card import bands
+from leanfit.model.definition.fields import Categorical, Numeric, Predictor
+from leanfit.model.definition.shapes import Steps, number_text
+from leanfit.model.display.card import bands
+from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, Numeric, Predictor
-from leanfit.model.in_words import in_words
-from leanfit.model.shapes import Steps, plain
 from leanfit.report.cached import cached_chart
 from leanfit.report.charts.axes import log_ticks
 from leanfit.report.charts.figure import Figure, panel
@@ -96,7 +96,7 @@ def _suits(model: Model) -> bool:
 
 def _marks(model: Model, dataset: Dataset) -> Iterator[dict[str, Any]]:
     """Give the titles and ticks from the top down, with places from 0 to 100."""
-    shown = zip(model.variables, in_words(model).variables, strict=True)
+    shown = zip(model.variables, with_labels(model).variables, strict=True)
     own = [ruler for one, named in shown for ruler in _rulers(model, one, named, dataset)]
     reaches = [high - low for low, high in (ruler.ends for ruler in own)]
     if not any(reaches):
@@ -131,7 +131,7 @@ def _rulers(model: Model, one: Predictor, named: Predictor, dataset: Dataset) ->
             yield _Ruler(title, levels={b.label: b.value for b in own if b.share != 0})
         return
     numbers = ValueDistribution.of(one, dataset).points(one)
-    apart = {f"exactly {plain(each.number)}": each.value[0] for each in one.specials}
+    apart = {f"exactly {number_text(each.number)}": each.value[0] for each in one.specials}
     if one.blank_share and not model.imputes(one):
         apart["not measured"] = one.blank[0]
     yield _Ruler(named.name, list(_runs(one, numbers)), apart)
@@ -172,7 +172,7 @@ def _predictions(model: Model, least: float, most: float) -> Iterator[_Ruler]:
             ticks = {f"{one:g}%": one / 100 for one in _PERCENTS}
             if sum(low <= one <= high for one in ticks.values()) < 4:
                 ticks = {f"{k}%": v / 100 for k, v in _inner(100 * low, 100 * high).items()}
-        elif link.straight or high < 10 * low:
+        elif link.is_identity or high < 10 * low:
             ticks = _inner(low, high)
         else:
             ticks = {amount(one): one for one in log_ticks([low, high], 16)}

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from leanfit.model.definition.fields import Categorical, Numeric, Pair, Predictor
+from leanfit.model.definition.shapes import number_text
+from leanfit.model.definition.transform import quartiles
+from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
-from leanfit.model.form import Categorical, Numeric, Pair, Predictor
-from leanfit.model.in_words import in_words
-from leanfit.model.restate import quartiles
-from leanfit.model.shapes import plain
 from leanfit.report.cached import cached_chart
 from leanfit.report.charts.data import joined, literal
 from leanfit.report.charts.figure import Figure, Panel, fill_chart
@@ -122,11 +122,11 @@ def _few_values(model: Model, variable: Predictor) -> dict[str, Any]:
         levels = commonest_levels(variable, _MOST_LINES)
         return dict(zip(model.labels.values(variable.name, levels), levels, strict=True))
     values = set(quartiles(variable))
-    return {plain(one): one for one in sorted(values if len(values) > 1 else variable.range)}
+    return {number_text(one): one for one in sorted(values if len(values) > 1 else variable.range)}
 
 
 def _reading(model: Model) -> str:
-    model = in_words(model, units=False)
+    model = with_labels(model, units=False)
     partners: dict[str, list[str]] = {}
     for along, across in (_roles(model, pair) for pair in model.pairs[:_MOST_PAIRS]):
         partners.setdefault(along.name, []).append(across.name)

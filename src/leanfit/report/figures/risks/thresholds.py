@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from leanfit.arrays import Floats
-from leanfit.model.card import card
+from leanfit.model.display.card import card
 from leanfit.model.fitted import Model
 from leanfit.report.cached import cached_chart
 from leanfit.report.charts.data import joined

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from leanfit.arrays import Floats
-from leanfit.model.interval import NORMAL_95
-from leanfit.model.shapes import stretch
+from leanfit.model.definition.shapes import range_text
+from leanfit.model.prediction.intervals import NORMAL_95
 from leanfit.report.cached import cached_chart
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
@@ -37,7 +37,7 @@ def figure(scored: ScoredModels) -> Figure | None:
         return None
     named, cuts = scored.outcome.labels, next(iter(checked.values())).cuts
     time = named.time_unit or named.name(scored.outcome.columns["time"])
-    periods = [f"{stretch(*ends)} ({time})" for ends in pairwise([-np.inf, *cuts, np.inf])]
+    periods = [f"{range_text(*ends)} ({time})" for ends in pairwise([-np.inf, *cuts, np.inf])]
     lines, readings = [], {}
     for name, effects in checked.items():
         names, p_values = [_WHOLE, *named.names(effects.variables)], effects.p_values

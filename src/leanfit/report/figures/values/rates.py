@@ -6,7 +6,7 @@ import pandas as pd
 from leanfit.arrays import Floats
 from leanfit.data.outcome import Outcome
 from leanfit.metrics.metric import row_weights
-from leanfit.model.interval import NORMAL_95
+from leanfit.model.prediction.intervals import NORMAL_95
 from leanfit.report.charts.axes import axis_limits
 from leanfit.report.charts.data import stacked
 from leanfit.report.charts.figure import Figure, panel

@@ -1,9 +1,9 @@
 """The results of a paper are written for each rule."""
 
 from leanfit.methods.catalogue import FIXED
-from leanfit.model.card import threshold_text
+from leanfit.model.display.card import threshold_text
+from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
-from leanfit.model.in_words import in_words
 from leanfit.report.text import confounds
 from leanfit.report.text.answer import formal_baseline
 from leanfit.report.text.comparisons import against_existing_score, how_sites_differ
@@ -56,7 +56,7 @@ def results_text(result: Result, choice: Choice, validated: Validated | None = N
 
 
 def _final_model(choice: Choice) -> str:
-    model, fitted = in_words(choice.model, units=False), ""
+    model, fitted = with_labels(choice.model, units=False), ""
     if choice.candidate != NO_MODEL and model.method != FIXED.name:
         tuned = f" ({tuning_text(model)})" if model.setting else ""
         fitted = f" came from {method_name(model.method)}{tuned}, and"
@@ -69,7 +69,7 @@ def _final_model(choice: Choice) -> str:
 def _shapes(model: Model) -> str:
     if model.per_point is not None:
         return "It is a card of whole points."
-    model = in_words(model, units=False)
+    model = with_labels(model, units=False)
     bent = [f"{name} ({shape})" for name, shape in model.shapes.items() if shape != "line"]
     pairs = [" with ".join(pair.names) for pair in model.pairs]
     interactions = "interactions" if pairs[1:] else "an interaction"

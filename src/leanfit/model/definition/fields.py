@@ -15,7 +15,7 @@ from leanfit.errors import InputError
 from leanfit.expression.nodes import Value
 from leanfit.families.catalogue import FAMILIES
 from leanfit.families.family import Family
-from leanfit.model.shapes import Shape
+from leanfit.model.definition.shapes import Shape
 
 
 class _Part(Struct, frozen=True, omit_defaults=True):
@@ -184,7 +184,7 @@ class Scatter(_Part, frozen=True, kw_only=True):
     whole: bool = False  # The outcome is a count, so the ends are rounded.
 
 
-class Errors(_Part, frozen=True, kw_only=True):
+class CoefficientErrors(_Part, frozen=True, kw_only=True):
     """The errors of a risk's coefficients, whose covariance is `factor` times its transpose."""
 
     factor: tuple[tuple[float, ...], ...]  # These are the rows of a lower triangle.
@@ -192,14 +192,14 @@ class Errors(_Part, frozen=True, kw_only=True):
     horizon: float | None = None  # A time to an event has these errors at this time only.
 
 
-class Bins(Struct, frozen=True, kw_only=True):
+class SumBins(Struct, frozen=True, kw_only=True):
     """The spread of a sum in training, less the intercept, which an update or a horizon moves."""
 
     edges: tuple[float, ...]  # These rise.
     shares: tuple[float, ...]
 
 
-class Form(Struct, frozen=True, kw_only=True, dict=True):
+class ModelData(Struct, frozen=True, kw_only=True, dict=True):
     """The fields of a model file."""
 
     format: Literal[2, 3] = 3
@@ -227,13 +227,18 @@ class Form(Struct, frozen=True, kw_only=True, dict=True):
     written: Written = field(default_factory=Written)
     labels: Labels = field(default_factory=Labels)  # Predictions never read these.
     scatter: tuple[Scatter, ...] = ()  # Each target that is a number has one.
-    errors: Errors | None = None  # A model of probabilities has these instead.
-    sum_bins: tuple[Bins, ...] = ()  # Each output has one.
+    errors: CoefficientErrors | None = None  # A model of probabilities has these instead.
+    sum_bins: tuple[SumBins, ...] = ()  # Each output has one.
 
     @property
     def kind(self) -> Family:
         """Give the family that `family` names, which has the link, words and abilities."""
         return FAMILIES[self.family]
+
+    @property
+    def meaning(self) -> str:
+        """Say in words what a prediction is."""
+        return self.kind.words.meaning(self)
 
     @property
     def horizon(self) -> float | None:
@@ -307,4 +312,4 @@ class Form(Struct, frozen=True, kw_only=True, dict=True):
         return replace(self, intercept=intercept, follow_up=moved, threshold=threshold)
 
 
-AnyForm = TypeVar("AnyForm", bound=Form)
+AnyModel = TypeVar("AnyModel", bound=ModelData)

@@ -16,7 +16,7 @@ class Formula:
     value: str | float  # Viewers that do not calculate show this.
 
 
-Cell = str | float | Formula | None
+Content = str | float | Formula | None
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Sheet:
         self.worksheet = book.add_worksheet(name)
         self.rows = 0
 
-    def add(self, rows: Iterable[Sequence[Cell]], style: Any = None) -> Span:
+    def add(self, rows: Iterable[Sequence[Content]], style: Any = None) -> Span:
         first = self.rows + 1
         for cells in rows:
             if self.rows == SHEET_ROWS or len(cells) > SHEET_COLUMNS:
@@ -54,7 +54,7 @@ class Sheet:
             self.rows += 1
         return Span(self.worksheet.name, first, self.rows)
 
-    def put(self, row: int, column: int, cell: Cell, style: Any = None) -> None:
+    def put(self, row: int, column: int, cell: Content, style: Any = None) -> None:
         if isinstance(cell, Formula):
             self.worksheet.write_formula(row, column, f"={cell.text}", style, cell.value)
         elif isinstance(cell, str) and cell.startswith("<r>"):

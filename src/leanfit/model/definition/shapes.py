@@ -38,7 +38,7 @@ class _Shape(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     def label_at(self, number: float) -> str:
         """Name the numbers that contribute as this one does."""
-        return plain(number)
+        return number_text(number)
 
     def is_changed_by_clipping(self, low: float | None, high: float | None) -> bool:
         """Say whether clipping a number to these limits can change its contribution."""
@@ -110,7 +110,7 @@ class Log(_Shape, frozen=True, kw_only=True, tag="log"):
     def pieces(self, name: str, origin: float, unit: float) -> Iterator[Piece]:
         shifted, start = _offset(name, -self.shift), origin + self.shift
         contrast = f"per doubling of {shifted}" if self.shift else "per doubling"
-        factor = f"ln({shifted} / {plain(start)})"
+        factor = f"ln({shifted} / {number_text(start)})"
         yield Piece(factor, self.slope, contrast, (origin, origin + start), math.log(2))
 
     def checks(self, outputs: int) -> Iterator[Check]:
@@ -152,10 +152,10 @@ class Curve(_Shape, frozen=True, kw_only=True, tag="curve"):
         shortest = min(x1 - x0 for x0, x1 in pairwise(self.knots))
         step = min(unit, 10.0 ** math.floor(math.log10(min(shortest, unit))))
         for (low, high), slope, x0 in zip(stretches, self.slopes, self.knots, strict=False):
-            within = name if low == -math.inf else f"max({name}, {plain(low)})"
-            within = within if high == math.inf else f"min({within}, {plain(high)})"
+            within = name if low == -math.inf else f"max({name}, {number_text(low)})"
+            within = within if high == math.inf else f"min({within}, {number_text(high)})"
             factor = _offset(within, min(max(origin, low), high))
-            contrast = f"per {step:,.15g}, {stretch(low, high)}"
+            contrast = f"per {step:,.15g}, {range_text(low, high)}"
             yield Piece(factor, slope, contrast, (x0, x0 + step), step)
 
     def checks(self, outputs: int) -> Iterator[Check]:
@@ -175,7 +175,7 @@ class Steps(_Shape, frozen=True, kw_only=True, tag="steps"):
 
     @property
     def labels(self) -> list[str]:
-        return [stretch(*ends) for ends in pairwise([-math.inf, *self.cuts, math.inf])]
+        return [range_text(*ends) for ends in pairwise([-math.inf, *self.cuts, math.inf])]
 
     def label_at(self, number: float) -> str:
         return self.labels[bisect_right(self.cuts, number)]
@@ -233,15 +233,19 @@ def one_per_output(values: Sequence[Value], outputs: int) -> Check:
     return all(len(value) == outputs for value in values), "does not have one value per output"
 
 
-def plain(number: float) -> str:
+def number_text(number: float) -> str:
     return f"{number + 0.0:.15g}"
 
 
-def stretch(low: float, high: float) -> str:
+def range_text(low: float, high: float) -> str:
     """Name the numbers from `low` up to, but not including, `high`."""
     if low == -math.inf:
-        return "any value" if high == math.inf else f"under {plain(high)}"
-    return f"{plain(low)} or over" if high == math.inf else f"{plain(low)} to under {plain(high)}"
+        return "any value" if high == math.inf else f"under {number_text(high)}"
+    return (
+        f"{number_text(low)} or over"
+        if high == math.inf
+        else f"{number_text(low)} to under {number_text(high)}"
+    )
 
 
 def _below(x: Node, limits: Sequence[float]) -> list[Node]:
@@ -253,4 +257,4 @@ def _near(number: float, unit: float) -> float:
 
 
 def _offset(name: str, origin: float) -> str:
-    return f"({name} {'−' if origin > 0 else '+'} {plain(abs(origin))})" if origin else name
+    return f"({name} {'−' if origin > 0 else '+'} {number_text(abs(origin))})" if origin else name

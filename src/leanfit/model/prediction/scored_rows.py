@@ -8,17 +8,17 @@ from leanfit.data.cells import Cells
 from leanfit.data.values.columns import limit_findings
 from leanfit.data.write import Destination, table_parts
 from leanfit.findings import Finding
-from leanfit.model.fitted import Model
-from leanfit.model.inputs import read_cells, text_columns, typed
-from leanfit.model.notes import count_notes, find_notes, notes_by_row
-from leanfit.model.predict import result_columns
-from leanfit.model.score import Scale
+from leanfit.model.definition.fields import ModelData
+from leanfit.model.display.scorecard import ScoreScale
+from leanfit.model.prediction.inputs import read_cells, text_columns, typed_table
+from leanfit.model.prediction.notes import count_notes, find_notes, notes_by_row
+from leanfit.model.prediction.predict import result_columns
 from leanfit.settings import PredictOptions
 
 
 @dataclass(frozen=True)
 class ScoredRows:
-    model: Model  # It is at the horizon that was asked for.
+    model: ModelData  # It is at the horizon that was asked for.
     cells: Cells  # These are as they came in.
     new: dict[str, Any]  # These columns are to be added.
     findings: tuple[Finding, ...]
@@ -29,12 +29,12 @@ class ScoredRows:
         return parts, (*self.findings, *guarded)
 
 
-def score_rows(model: Model, source: Any, options: PredictOptions) -> ScoredRows:
+def score_rows(model: ModelData, source: Any, options: PredictOptions) -> ScoredRows:
     model = model.at_horizon(options.horizon)
     cells = read_cells(model, source, options)
     at_limit: dict[str, int] = {}
-    table = typed(model, cells, at_limit)
-    scale = Scale.asked_for(
+    table = typed_table(model, cells, at_limit)
+    scale = ScoreScale.asked_for(
         options.score, pdo=options.pdo, base_score=options.base_score, base_odds=options.base_odds
     )
     new = result_columns(model, table, options.reasons or 0, options.interval, scale)

@@ -17,11 +17,11 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from leanfit.expression.evaluate import Coded, Interpreter
 from leanfit.expression.nodes import Among, Call, Cases, Cell, Expression, Lookup, Step
-from leanfit.model.card import card, decision_rule
+from leanfit.model.display.card import card, decision_rule
+from leanfit.model.export.excel.inputs import BLANK, NOTE, READ, VALUE, Inputs
+from leanfit.model.export.excel.sheets import Formula, Sheet, Span
 from leanfit.model.export.language import Language
 from leanfit.model.export.program import Program, caveat
-from leanfit.model.export.sheets import Formula, Sheet, Span
-from leanfit.model.export.xlsx_inputs import BLANK, NOTE, READ, VALUE, Inputs
 
 _ADDS = BLANK + 1  # The Calculator's columns for the outputs start here.
 _KEY = 2  # On the Model sheet this follows the variable and the level, and the outputs follow it.

@@ -12,11 +12,11 @@ from leanfit.data.table import Table, Ticks, Variable
 from leanfit.data.timeline.carry import as_at_a_landmark
 from leanfit.data.values.conform import conform
 from leanfit.data.values.numbers import decimal_mark
-from leanfit.model.form import Form, Numeric, Predictor
+from leanfit.model.definition.fields import ModelData, Numeric, Predictor
 from leanfit.settings import FileOptions
 
 
-def read_cells(model: Form, source: Any, options: FileOptions) -> Cells:
+def read_cells(model: ModelData, source: Any, options: FileOptions) -> Cells:
     # Its columns get the estimators' names.
     if isinstance(source, np.ndarray) and source.ndim == 2:
         import pandas as pd
@@ -30,14 +30,14 @@ def read_cells(model: Form, source: Any, options: FileOptions) -> Cells:
     return cells
 
 
-def typed(
-    model: Form, cells: Cells, at_limit: dict[str, int] | None = None, exposed: bool = True
+def typed_table(
+    model: ModelData, cells: Cells, at_limit: dict[str, int] | None = None, exposed: bool = True
 ) -> Table:
     """Convert the cells to the model's variables. Unless `exposed`, no exposure is needed.
 
     `at_limit` gains each column's count of cells such as <0.05.
     """
-    variables, optional = wanted(model)
+    variables, optional = input_variables(model)
     variables = [one for one in variables if exposed or one.name != model.exposure]
     if timeline := model.timeline:
         names = [variable.name for variable in variables]
@@ -45,13 +45,13 @@ def typed(
     return conform(cells, variables, model.missing_codes, optional, at_limit)
 
 
-def text_columns(model: Form) -> list[str]:
+def text_columns(model: ModelData) -> list[str]:
     """Name the columns whose cells are levels of text, even where they look like numbers."""
     levels = [v.name for v in model.variables if not isinstance(v, Numeric) and not v.numbered]
     return [*levels, "prediction"] if model.kind.abilities.classes else levels
 
 
-def wanted(model: Form) -> tuple[list[Variable], set[str]]:
+def input_variables(model: ModelData) -> tuple[list[Variable], set[str]]:
     """Give all the columns that the model reads, and the names of those that a table may lack."""
     columns = model.imputation.columns if model.imputation else ()
     optional = set(columns).difference(model.columns)

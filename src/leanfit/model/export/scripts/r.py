@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from leanfit.expression.nodes import Among, Cases, Lookup
 from leanfit.model.export.language import bracketed
 from leanfit.model.export.program import Program
-from leanfit.model.export.script import Script
+from leanfit.model.export.scripts.script import Script
 
 
 def script(program: Program) -> str:

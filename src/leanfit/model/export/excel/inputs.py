@@ -6,6 +6,9 @@ from typing import Any
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from leanfit.expression.nodes import Cell
+from leanfit.model.definition.fields import Categorical
+from leanfit.model.definition.transform import origin
+from leanfit.model.export.excel.sheets import Formula, Sheet, Span
 from leanfit.model.export.program import Program
 from leanfit.model.export.readings import (
     BLANKS,
@@ -15,9 +18,6 @@ from leanfit.model.export.readings import (
     NumberReading,
     TicksReading,
 )
-from leanfit.model.export.sheets import Formula, Sheet, Span
-from leanfit.model.form import Categorical
-from leanfit.model.restate import origin
 
 # These columns follow the variable's name. A level is READ as its place, counted from 1.
 VALUE, _HINT, NOTE, _TIDIED, READ, BLANK = range(1, 7)

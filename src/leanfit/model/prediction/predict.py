@@ -3,22 +3,20 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from leanfit.arrays import Floats
 from leanfit.data.table import Table
 from leanfit.errors import InputError
-from leanfit.expression.evaluate import Interpreter
 from leanfit.expression.nodes import Cell
-from leanfit.model.arithmetic import Arithmetic, contribution
-from leanfit.model.form import Form, Numeric
-from leanfit.model.interval import intervals
-from leanfit.model.reasons import reason_columns
-from leanfit.model.rows import Rows
-from leanfit.model.score import Scale, score_column
+from leanfit.model.definition.arithmetic import Arithmetic
+from leanfit.model.definition.fields import ModelData
+from leanfit.model.display.scorecard import ScoreScale, score_column
+from leanfit.model.prediction.intervals import intervals
+from leanfit.model.prediction.reasons import reason_columns
+from leanfit.model.prediction.rows import Rows
 
 
-def predict_table(model: Form, table: Table) -> Floats:
+def predict_table(model: ModelData, table: Table) -> Floats:
     """Give the (rows, outputs) probabilities or expected values."""
     rows = Rows(model, table)
     _check_exposure(model, rows)
@@ -28,7 +26,11 @@ def predict_table(model: Form, table: Table) -> Floats:
 
 
 def result_columns(
-    model: Form, table: Table, reasons: int = 0, interval: bool = False, scale: Scale | None = None
+    model: ModelData,
+    table: Table,
+    reasons: int = 0,
+    interval: bool = False,
+    scale: ScoreScale | None = None,
 ) -> dict[str, Any]:
     """Give the columns that `leanfit predict` adds to each row, except for the notes."""
     rows, arithmetic = Rows(model, table), Arithmetic(model)
@@ -42,7 +44,7 @@ def result_columns(
     return columns | reason_columns(model, rows, reasons)
 
 
-def linear_predictor(model: Form, table: Table) -> Floats:
+def linear_predictor(model: ModelData, table: Table) -> Floats:
     """Give the (rows, outputs) sums of the intercept and all contributions, without exposure."""
     [total] = Rows(model, table).evaluate([Arithmetic(model).total])
     total = np.array(np.atleast_2d(total).T)
@@ -50,15 +52,7 @@ def linear_predictor(model: Form, table: Table) -> Floats:
     return total
 
 
-def contribution_at(variable: Numeric, numbers: ArrayLike) -> Floats:
-    """Give the (numbers, outputs) contributions of a variable without its pairs. NaN is a blank."""
-    values = np.asarray(numbers, dtype=float)
-    cells = {"number": values, "blank": np.isnan(values), "stray": False}
-    [found] = Interpreter(lambda cell: cells[cell.reading]).all([contribution(variable)])
-    return np.array(np.broadcast_to(found, (len(variable.blank), len(values))).T)
-
-
-def _check_exposure(model: Form, rows: Rows) -> None:
+def _check_exposure(model: ModelData, rows: Rows) -> None:
     if model.exposure is not None:
         [exposure] = rows.evaluate([Cell(model.exposure, "number")])
         if not (usable := exposure >= 0).all():

@@ -20,9 +20,15 @@ from leanfit.expression.nodes import (
     clipped,
 )
 from leanfit.link import LOG_ODDS_LIMIT
-from leanfit.model.arithmetic import Arithmetic, clipped_number, contribution
-from leanfit.model.form import Categorical, Errors, Form, Numeric, Scatter
-from leanfit.model.shapes import Curve, Log, Steps, plain
+from leanfit.model.definition.arithmetic import Arithmetic, clipped_number, contribution
+from leanfit.model.definition.fields import (
+    Categorical,
+    CoefficientErrors,
+    ModelData,
+    Numeric,
+    Scatter,
+)
+from leanfit.model.definition.shapes import Curve, Log, Steps, number_text
 
 # This is the 97.5% quantile of the normal distribution.
 NORMAL_95 = 1.959964
@@ -33,7 +39,7 @@ _LEAST_CHANCE = 1e-15  # A difference of two chances can round to 0, which has n
 Bounds = tuple[Expression, Expression]
 
 
-def has_intervals(model: Form) -> bool:
+def has_intervals(model: ModelData) -> bool:
     errors = model.errors
     return bool(model.scatter) or (errors is not None and errors.horizon == model.horizon)
 
@@ -60,10 +66,11 @@ def intervals(arithmetic: Arithmetic) -> dict[str, Expression]:
     }
 
 
-def _why_none(model: Form) -> str:
+def _why_none(model: ModelData) -> str:
     if model.errors is not None and model.errors.horizon is not None:
+        horizon = number_text(model.errors.horizon)
         return (
-            f"This model has intervals only for its own horizon of {plain(model.errors.horizon)}, "
+            f"This model has intervals only for its own horizon of {horizon}, "
             "since the error of its baseline differs from time to time. For another horizon, "
             "run the study with that one."
         )
@@ -76,7 +83,7 @@ def _why_none(model: Form) -> str:
 
 def _of_number(arithmetic: Arithmetic, target: int, scatter: Scatter) -> Bounds:
     model, prediction = arithmetic.model, arithmetic.predictions[target]
-    is_log = not model.kind.link.straight
+    is_log = not model.kind.link.is_identity
     place = Step("place", call("log", clipped(prediction, 1e-300, None))) if is_log else prediction
     first, last = scatter.knots[0], scatter.knots[-1]
     size: Expression = scatter.log_sizes[0]
@@ -102,7 +109,7 @@ def _of_amount(prediction: Node, log_size: Node, scatter: Scatter) -> Bounds:
     return low + 0.0, cases([(call("=", prediction, 0.0), 0.0)], high)
 
 
-def _of_risks(arithmetic: Arithmetic, errors: Errors) -> Iterator[Bounds]:
+def _of_risks(arithmetic: Arithmetic, errors: CoefficientErrors) -> Iterator[Bounds]:
     model, width = arithmetic.model, len(errors.factor)
     square = np.array([(*row, *[0.0] * (width - len(row))) for row in errors.factor])
     factor = Step("errors", Matrix(square.T))
@@ -130,7 +137,7 @@ def gradients(arithmetic: Arithmetic) -> list[list[Expression]]:
 
     One risk is taken on the scale of its sum, and each of several classes as its log odds.
     """
-    abilities, own = arithmetic.model.kind.abilities, terms(arithmetic)
+    abilities, own = arithmetic.model.kind.abilities, unpenalised_terms(arithmetic)
     if not abilities.classes:
         return [[1.0, *own]]
     if abilities.effects_by_class:
@@ -149,9 +156,9 @@ def gradients(arithmetic: Arithmetic) -> list[list[Expression]]:
     return found
 
 
-def coefficient_count(model: Form) -> int:
+def coefficient_count(model: ModelData) -> int:
     """Count the coefficients whose errors a model of risks records."""
-    sums, count = len(model.intercept), len(terms(Arithmetic(model)))
+    sums, count = len(model.intercept), len(unpenalised_terms(Arithmetic(model)))
     return sums * (count + 1) if model.kind.abilities.effects_by_class else sums + count
 
 
@@ -186,7 +193,7 @@ def _ordered_slopes(arithmetic: Arithmetic) -> Iterator[list[Expression]]:
         ]
 
 
-def terms(arithmetic: Arithmetic) -> list[Step]:
+def unpenalised_terms(arithmetic: Arithmetic) -> list[Step]:
     """Give the terms that an unpenalised fit of the model's variables and pairs would have.
 
     They depend on no coefficient, so they outlast an update. The last one counts the row's blanks

@@ -1,19 +1,23 @@
 """A model as people read it: levels against a named reference, numbers per a round unit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from leanfit.data.wording import listing
 from leanfit.expression.nodes import Value
-from leanfit.model.form import Categorical, Form, Numeric, Predictor
-from leanfit.model.levels import in_order
-from leanfit.model.predict import contribution_at
-from leanfit.model.restate import origin, quartiles, unit, zeroed
-from leanfit.model.shapes import Line, minus, plain, scaled
+from leanfit.model.definition.arithmetic import contribution_at
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric, Predictor
+from leanfit.model.definition.levels import in_order
+from leanfit.model.definition.shapes import Line, minus, number_text, scaled
+from leanfit.model.definition.transform import origin, quartiles, recentred_variable, unit
+from leanfit.model.display.labels import with_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Kind = Literal["number", "step", "special", "level", "blank", "unseen", "pair", "summary"]
 
@@ -79,13 +83,13 @@ class _Draft:
 _BLANK, _OTHER = math.nan, None  # These cells are neither a number nor a named level.
 
 
-def equation(model: Form) -> Equation:
+def equation(model: ModelData) -> Equation:
     """Write the model out as terms. An imputed blank adds its number's terms too."""
     words, intercept = model.kind.words, np.array(model.intercept, dtype=float)
     terms, summaries, fallbacks = list[Term](), list[Term](), list[Term]()
     for variable in model.variables:
         imputed = model.imputes(variable)
-        shifted, constant = zeroed(variable, imputed)
+        shifted, constant = recentred_variable(variable, imputed)
         intercept += constant
         for draft in (*_summaries(variable), *_drafts(shifted, imputed)):
             group = fallbacks if _is_unmet(draft, variable) else terms
@@ -132,7 +136,7 @@ def _drafts(variable: Predictor, imputed: bool) -> Iterator[_Draft]:
         for piece in variable.shape.pieces(name, start, unit(variable)):
             yield _Draft(**vars(piece))
         for special in variable.specials:
-            number = plain(special.number)
+            number = number_text(special.number)
             yield indicator("special", f"= {number}", number, special.value, special.number)
         against = "the imputed value" if imputed else against
     else:
@@ -159,11 +163,11 @@ def _summaries(variable: Predictor) -> Iterator[_Draft]:
         low, _, high = quartiles(variable)
         if low < high:
             change = minus(_at(variable, high), _at(variable, low))
-            contrast = f"{plain(high)} vs {plain(low)} (upper vs lower quartile)"
+            contrast = f"{number_text(high)} vs {number_text(low)} (upper vs lower quartile)"
             yield _Draft("summary", variable.name, change, contrast, (low, high))
 
 
-def _term(model: Form, variable: Predictor, draft: _Draft) -> Term:
+def _term(model: ModelData, variable: Predictor, draft: _Draft) -> Term:
     """The effect of a paired variable is that with its partners at their own starts."""
     effect, partners = scaled(draft.coefficient, draft.change), {}
     for pair in (pair for pair in model.pairs if variable.name in pair.names):
@@ -171,7 +175,7 @@ def _term(model: Form, variable: Predictor, draft: _Draft) -> Term:
         start = _start(model.variables[model.names.index(other.name)])
         [before], [after] = (_at(own, cell) for cell in draft.between)
         effect = minus(effect, scaled(pair.value, (before - after) * _at(other, start)[0]))
-        partners[other.name] = plain(start) if isinstance(other, Numeric) else start
+        partners[other.name] = number_text(start) if isinstance(other, Numeric) else start
     where = " and ".join(f"{name} = {start}" for name, start in partners.items())
     contrast = f"{draft.contrast}, at {where}" if where else draft.contrast
     shown = model.kind.words.as_shown
@@ -191,10 +195,10 @@ def _at(variable: Predictor, cell: Any) -> Value:
     return variable.blank if cell is _BLANK else variable.levels.get(cell, variable.default)
 
 
-def _factor(model: Form, factor: Predictor, functions: list[PairFactor]) -> tuple[float, str]:
+def _factor(model: ModelData, factor: Predictor, functions: list[PairFactor]) -> tuple[float, str]:
     """Give a multiplier, and the factor's only term or else a name that joins `functions`."""
     imputed = model.imputes(factor)
-    shifted, [constant] = zeroed(factor, imputed)
+    shifted, [constant] = recentred_variable(factor, imputed)
     terms = [
         Term(factor.name, d.kind, d.factor, d.coefficient, d.contrast, (math.nan,))
         for d in _drafts(shifted, imputed)
@@ -206,7 +210,7 @@ def _factor(model: Form, factor: Predictor, functions: list[PairFactor]) -> tupl
     return 1.0, functions[-1].name
 
 
-def bends(model: Form, most: int | None = None) -> str:
+def bends_and_pairs(model: ModelData, most: int | None = None) -> str:
     """Say which variables are bent or paired, if any are. Name at most `most` of each kind."""
     numbers = [v for v in model.variables if isinstance(v, Numeric)]
     bent = [f"{v.name} ({v.shape.name})" for v in numbers if not isinstance(v.shape, Line)]
@@ -216,9 +220,9 @@ def bends(model: Form, most: int | None = None) -> str:
     return " ".join(f"{label}: {items}." for label, items in said.items())
 
 
-def _remarks(model: Form) -> Iterator[str]:
+def _remarks(model: ModelData) -> Iterator[str]:
     plainly_stepped = not model.pairs and set(model.shapes.values()) == {"steps"}
-    if not plainly_stepped and (sentence := bends(model)):
+    if not plainly_stepped and (sentence := bends_and_pairs(model)):
         yield sentence
     numbers = [v for v in model.variables if isinstance(v, Numeric)]
     paired = {name for pair in model.pairs for name in pair.names}
@@ -236,7 +240,50 @@ def _remarks(model: Form) -> Iterator[str]:
 def _limits(variable: Numeric) -> str:
     name, low, high = variable.name, variable.low, variable.high
     if low is None:
-        return "" if high is None else f"{name} at most {plain(high)}"
+        return "" if high is None else f"{name} at most {number_text(high)}"
     if high is None:
-        return f"{name} at least {plain(low)}"
-    return f"{name} {plain(low)} to {plain(high)}"
+        return f"{name} at least {number_text(low)}"
+    return f"{name} {number_text(low)} to {number_text(high)}"
+
+
+def equation_text(model: ModelData) -> str:
+    form = equation(with_labels(model))
+
+    def block(title: str, start: str, terms: Sequence[Term], i: int) -> str:
+        lines = [f"{title}:", f"  {start}"]
+        for term in terms:
+            if coefficient := term.coefficient[i]:
+                sign = "+" if coefficient > 0 else "−"
+                lines.append(f"  {sign} {abs(coefficient):.4g} × {term.factor}")
+        return "\n".join(lines)
+
+    def signed(number: float) -> str:
+        return f"{'−' if number < 0 else ''}{abs(number):.6g}"
+
+    named = [f"z, the {subject}" if form.ratio else subject for subject in form.subjects]
+    starts = list(zip(named, map(signed, form.intercept), strict=True))
+    if form.shared:
+        blocks = ["\n".join(f"{title}: {start} + s" for title, start in starts)]
+        blocks.append(block("s", "0", form.terms, 0))
+    else:
+        blocks = [block(title, start, form.terms, i) for i, (title, start) in enumerate(starts)]
+    blocks += [block(f.name, signed(f.constant), f.terms, 0) for f in form.functions]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(form.remarks)]))
+
+
+def equation_frame(model: ModelData) -> "pd.DataFrame":
+    import pandas as pd
+
+    form, rows = equation(model), []
+    classes = model.classes[:-1] if form.shared else model.classes[1:]
+    for i, label in enumerate(classes or model.targets):
+        rows.append((label, "(intercept)", "", form.intercept[i], math.nan))
+        if not form.shared or i == len(classes) - 1:
+            for term in form.rows:
+                size = term.ratios[i] if form.ratio else term.effect[i]
+                whose = "" if form.shared else label
+                rows.append((whose, term.variable, term.contrast, term.coefficient[i], size))
+    first = "target" if not classes else "above" if form.shared else "class"
+    last = (form.ratio or "effect").replace(" ", "_")
+    frame = pd.DataFrame(rows, columns=[first, "variable", "contrast", "coefficient", last])
+    return frame if len(model.outputs) > 1 else frame.drop(columns=first)

@@ -1,22 +1,24 @@
 """What a model records of its training rows, beyond what it needs to predict."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
 from msgspec.structs import replace
 
-from leanfit.arrays import Floats, Ints
+from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.table import FEWEST_NAMED_ROWS, Table
-from leanfit.expression.nodes import Cell, Value
-from leanfit.model.arithmetic import contribution
-from leanfit.model.bins import level_places, number_places, tick_marks
-from leanfit.model.form import AnyForm, Categorical, NumberFactor, Numeric, Predictor
-from leanfit.model.rows import Rows
-from leanfit.model.shapes import Line, Steps, scaled
+from leanfit.expression.nodes import Cell, Value, cases
+from leanfit.model.definition.arithmetic import by_level, contribution
+from leanfit.model.definition.fields import AnyModel, Categorical, NumberFactor, Numeric, Predictor
+from leanfit.model.definition.shapes import Line, Steps
+from leanfit.model.prediction.rows import Rows
 
 
-def described(model: AnyForm, table: Table, events: Floats | None = None) -> AnyForm:
+def with_training_statistics(
+    model: AnyModel, table: Table, events: Floats | None = None
+) -> AnyModel:
     """Record the model's averages and quartiles, and its rates if given each row's 0 or 1 event.
 
     Rates are for scorecards, so only a model of steps and levels gets them.
@@ -48,29 +50,6 @@ def described(model: AnyForm, table: Table, events: Floats | None = None) -> Any
     return replace(model, variables=tuple(variables), pairs=tuple(pairs))
 
 
-def average_contribution(variable: Predictor) -> Value:
-    """Average a contribution over the training rows.
-
-    A line that records no average is centred on its mean.
-    """
-    if isinstance(variable, Numeric):
-        if variable.average is not None:
-            return variable.average
-        parts = [(special.share, special.value) for special in variable.specials]
-        parts.append((sum(variable.shares), scaled(variable.blank, 0)))
-    elif variable.separator:
-        ticks = np.array([variable.shares[answer] for answer in variable.levels])
-        weights = np.append(ticks, [1 - variable.blank_share, variable.blank_share])
-        return tuple(
-            (weights @ [*variable.levels.values(), variable.default, variable.blank]).tolist()
-        )
-    else:
-        parts = [(variable.shares[level], value) for level, value in variable.levels.items()]
-        parts.append((variable.pooled_share, variable.default))
-    shares, values = zip(*parts, (variable.blank_share, variable.blank), strict=True)
-    return tuple((np.array(shares) @ np.array(values) / (sum(shares) or 1)).tolist())
-
-
 def _needs_rows(variable: Predictor) -> bool:
     if not isinstance(variable, Numeric):
         return False
@@ -82,7 +61,7 @@ def _number(variable: Numeric, rows: Rows, events: Floats | None) -> Numeric:
     [numbers] = rows.evaluate([Cell(variable.name, "number")])
     shape = variable.shape
     cuts = shape.cuts if isinstance(shape, Steps) else ()
-    places, steps = number_places(variable, numbers, cuts, "right"), len(cuts) + 1
+    places, steps = number_bins(variable, numbers, cuts, "right"), len(cuts) + 1
     if len(ordinary := numbers[places < steps]):
         low, middle, high = np.quantile(ordinary, [0.25, 0.5, 0.75], method="nearest")
         digits = 1 - math.floor(math.log10(high - low or variable.sd or 1))
@@ -109,7 +88,7 @@ def _levels(variable: Categorical, rows: Rows, events: Floats) -> Categorical:
         marks = tick_marks(variable, rows)
         *named, pooled, blank = (_rates(events, own.astype(np.intp), 2)[1] for own in marks)
     else:
-        places = level_places(variable, rows)
+        places = level_bins(variable, rows)
         *named, pooled, blank = _rates(events, places, len(variable.levels) + 2)
     rates = zip(variable.levels, named, strict=True)
     known = {level: rate for level, rate in rates if rate is not None}
@@ -120,3 +99,33 @@ def _rates(events: Floats, places: Ints, count: int) -> list[float | None]:
     rows, sums = np.bincount(places, minlength=count), np.bincount(places, events, count)
     pairs = zip(sums.tolist(), rows.tolist(), strict=True)
     return [total / n if n >= FEWEST_NAMED_ROWS else None for total, n in pairs]
+
+
+def number_bins(
+    variable: Numeric, numbers: Floats, edges: Sequence[float], side: Literal["left", "right"]
+) -> Ints:
+    """Number the intervals first, and then the special values.
+
+    A number on an edge belongs to the interval on that `side` of the edge.
+    """
+    places = np.searchsorted(edges, numbers, side)
+    for place, special in enumerate(variable.specials, len(edges) + 1):
+        places[numbers == special.number] = place
+    places[np.isnan(numbers)] = len(edges) + 1 + len(variable.specials)
+    return places
+
+
+def level_bins(variable: Categorical, rows: Rows) -> Ints:
+    """Number the model's levels first, and then one bin for any other level."""
+    name, count = variable.name, len(variable.levels)
+    places = {level: (float(place),) for place, level in enumerate(variable.levels)}
+    named = by_level(variable, places, float(count))
+    [found] = rows.evaluate([cases([(Cell(name, "blank"), count + 1.0)], named)])
+    return found.astype(np.intp)
+
+
+def tick_marks(variable: Categorical, rows: Rows) -> list[Bools]:
+    """Mark the rows with each of the model's answers, with any other answer, and with none."""
+    name = variable.name
+    answers = [Cell(name, "ticked", place) for place in range(len(variable.levels))]
+    return rows.evaluate([*answers, Cell(name, "stray"), Cell(name, "blank")])

@@ -9,7 +9,7 @@ from leanfit.arrays import Floats, Ints
 from leanfit.data.spelling import level_key, truth
 from leanfit.data.table import Variable
 from leanfit.data.values.numbers import as_number
-from leanfit.model.form import Categorical
+from leanfit.model.definition.fields import Categorical
 
 UNSEEN = -2  # This stands in for a level's index. A blank keeps the table's code, -1.
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from leanfit.errors import InputError
 from leanfit.expression.nodes import Expression, Output, Step, call, cases
-from leanfit.model.arithmetic import Arithmetic
-from leanfit.model.describe import average_contribution
-from leanfit.model.form import Form
-from leanfit.model.rows import Rows
-from leanfit.model.shapes import scaled
+from leanfit.model.definition.arithmetic import Arithmetic
+from leanfit.model.definition.fields import ModelData
+from leanfit.model.definition.shapes import scaled
+from leanfit.model.definition.transform import average_contribution
+from leanfit.model.prediction.rows import Rows
 
 MOST_REASONS = 100
 MOST_RANKED = 100  # An export compares each variable with every other, so it takes no more.
@@ -52,7 +52,7 @@ def _by_target(arithmetic: Arithmetic, change: Sequence[Expression]) -> Sequence
     return [own - call("sum", *change) / float(len(change))]
 
 
-def reason_columns(model: Form, rows: Rows, count: int) -> dict[str, Any]:
+def reason_columns(model: ModelData, rows: Rows, count: int) -> dict[str, Any]:
     """Each reason is a variable's name, or empty once no further variable raises the prediction."""
     if not _checked(count):
         return {}
@@ -94,7 +94,7 @@ def _rank(steps: list[Step], i: int) -> Expression:
     return cases([(call(">", own, _TIE), place)], 0.0)
 
 
-def _column_names(model: Form, target: str, count: int) -> Iterator[str]:
+def _column_names(model: ModelData, target: str, count: int) -> Iterator[str]:
     suffix = f"_{target}" if len(model.targets) > 1 else ""
     return (f"reason_{place}{suffix}" for place in range(1, count + 1))
 

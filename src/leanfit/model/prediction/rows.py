@@ -11,8 +11,8 @@ from leanfit.data.spelling import answers_in, tick_key, ticked
 from leanfit.data.table import BLANK, Table, Variable
 from leanfit.expression.evaluate import Coded, Interpreter
 from leanfit.expression.nodes import Cell, Expression
-from leanfit.model.form import Categorical, Form, Imputation
-from leanfit.model.levels import UNSEEN, level_indices, level_numbers
+from leanfit.model.definition.fields import Categorical, Imputation, ModelData
+from leanfit.model.definition.levels import UNSEEN, level_indices, level_numbers
 
 _BLOCK = 1 << 15  # So many numbers at once still fit in the processor's cache.
 
@@ -20,7 +20,7 @@ _BLOCK = 1 << 15  # So many numbers at once still fit in the processor's cache.
 class Rows:
     """Variables are found by name, and levels by label."""
 
-    def __init__(self, model: Form, table: Table) -> None:
+    def __init__(self, model: ModelData, table: Table) -> None:
         self._model, self._table = model, table
         self._columns = {column.name: column for column in table.variables}
         self._imputed: dict[str, Floats] | None = None

@@ -11,7 +11,7 @@ from leanfit.expression.nodes import Call, Cell, Step, Value
 from leanfit.model.export.language import Identifiers, Language, bracketed, indent
 from leanfit.model.export.program import Program
 from leanfit.model.export.readings import BLANKS, KINDS, Reading
-from leanfit.model.notes import MORE, MOST_PER_ROW
+from leanfit.model.prediction.notes import MORE, MOST_PER_ROW
 
 
 class _Placeholders(Template):

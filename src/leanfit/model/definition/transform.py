@@ -8,12 +8,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from leanfit.expression.nodes import Value
-from leanfit.model.describe import average_contribution
-from leanfit.model.form import AnyForm, Bins, Numeric, Predictor
-from leanfit.model.shapes import minus, scaled, times
+from leanfit.model.definition.fields import AnyModel, Numeric, Predictor, SumBins
+from leanfit.model.definition.shapes import minus, scaled, times
 
 
-def restated(model: AnyForm) -> AnyForm:
+def recentred(model: AnyModel) -> AnyModel:
     """Give the same predictions, with each variable contributing 0 at its origin or reference.
 
     A model of points is left as it is, since its card starts from 0.
@@ -22,7 +21,7 @@ def restated(model: AnyForm) -> AnyForm:
         return model
     intercept, variables = np.array(model.intercept, dtype=float), []
     for variable in model.variables:
-        shifted, constant = zeroed(variable, model.imputes(variable))
+        shifted, constant = recentred_variable(variable, model.imputes(variable))
         if isinstance(shifted, Numeric):
             shifted = replace(shifted, average=minus(average_contribution(variable), constant))
         variables.append(shifted)
@@ -30,7 +29,7 @@ def restated(model: AnyForm) -> AnyForm:
     return replace(model, intercept=tuple(intercept.tolist()), variables=tuple(variables))
 
 
-def zeroed(variable: Predictor, imputed: bool) -> tuple[Predictor, Value]:
+def recentred_variable(variable: Predictor, imputed: bool) -> tuple[Predictor, Value]:
     """Subtract the constant that makes a variable 0 at its origin or reference, and give both."""
     if isinstance(variable, Numeric):
         shape, constant = variable.shape.zero_at(origin(variable))
@@ -65,7 +64,7 @@ def quartiles(variable: Numeric) -> tuple[float, float, float]:
     return low, middle, high
 
 
-def rescaled(model: AnyForm, factors: Value, intercept: Value) -> AnyForm:
+def rescaled(model: AnyModel, factors: Value, intercept: Value) -> AnyModel:
     """Multiply each contribution by its output's factor. Points stay if the factor is positive."""
     per_point = model.per_point
     return replace(
@@ -81,7 +80,7 @@ def rescaled(model: AnyForm, factors: Value, intercept: Value) -> AnyForm:
     )
 
 
-def _rescaled_bins(bins: Bins, factor: float) -> Bins:
+def _rescaled_bins(bins: SumBins, factor: float) -> SumBins:
     return replace(bins, edges=tuple(edge * float(factor) for edge in bins.edges))
 
 
@@ -97,3 +96,26 @@ def _rescaled_variable(variable: Predictor, factors: Value) -> Predictor:
         )
     levels = {level: times(value, factors) for level, value in variable.levels.items()}
     return replace(variable, levels=levels, blank=blank, default=times(variable.default, factors))
+
+
+def average_contribution(variable: Predictor) -> Value:
+    """Average a contribution over the training rows.
+
+    A line that records no average is centred on its mean.
+    """
+    if isinstance(variable, Numeric):
+        if variable.average is not None:
+            return variable.average
+        parts = [(special.share, special.value) for special in variable.specials]
+        parts.append((sum(variable.shares), scaled(variable.blank, 0)))
+    elif variable.separator:
+        ticks = np.array([variable.shares[answer] for answer in variable.levels])
+        weights = np.append(ticks, [1 - variable.blank_share, variable.blank_share])
+        return tuple(
+            (weights @ [*variable.levels.values(), variable.default, variable.blank]).tolist()
+        )
+    else:
+        parts = [(variable.shares[level], value) for level, value in variable.levels.items()]
+        parts.append((variable.pooled_share, variable.default))
+    shares, values = zip(*parts, (variable.blank_share, variable.blank), strict=True)
+    return tuple((np.array(shares) @ np.array(values) / (sum(shares) or 1)).tolist())

@@ -9,10 +9,10 @@ import numpy as np
 
 from leanfit.errors import InputError
 from leanfit.expression.nodes import Cell
-from leanfit.model.form import Categorical, Form, Numeric, Predictor
-from leanfit.model.in_words import in_words
-from leanfit.model.levels import in_order
-from leanfit.model.shapes import Steps, plain
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric, Predictor
+from leanfit.model.definition.levels import in_order
+from leanfit.model.definition.shapes import Steps, number_text
+from leanfit.model.display.labels import with_labels
 
 _UNMET = "*"
 
@@ -31,7 +31,7 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Item:
+class CardItem:
     variable: str
     rows: tuple[tuple[str, int], ...]  # Each is a condition and its points, and just one applies.
 
@@ -39,7 +39,7 @@ class Item:
 @dataclass(frozen=True)
 class Card:
     meaning: str  # This says what the risk is of.
-    items: tuple[Item, ...]
+    items: tuple[CardItem, ...]
     risks: tuple[tuple[int, float], ...]  # Every total that a row can reach is listed, rising.
     cautions: tuple[str, ...] = ()  # There is one for each variable whose blank may be a code.
     decision: str = ""  # This says which totals are flagged.
@@ -66,20 +66,20 @@ def risk_percent(risk: float) -> str:
     return "<0.1%" if risk < 0.001 else ">99.9%" if risk > 0.999 else f"{risk:.1%}"
 
 
-def card(model: Form) -> Card:
+def card(model: ModelData) -> Card:
     if model.per_point is None and not model.variables:
         raise InputError("This model has no variables, so it has no card: all get one prediction.")
     if model.per_point is None:
         raise InputError(
             "This model has no points. Fit one with, say, 5 points a variable.", about=["points"]
         )
-    items, totals, shown = [], {0}, in_words(model)
+    items, totals, shown = [], {0}, with_labels(model)
     for name, own in (group for variable in shown.variables for group in bands(variable)):
         rows = tuple(
             (f"{b.label}{_UNMET}" if b.share == 0 else b.label, round(b.value / model.per_point))
             for b in own
         )
-        items.append(Item(name, rows))
+        items.append(CardItem(name, rows))
         totals = {total + points for total in totals for _, points in rows}
     meaning, rising = model.kind.words.meaning(model), sorted(totals)
     risks = model.kind.link.mean(model.intercept[0] + model.per_point * np.array(rising))
@@ -92,7 +92,7 @@ def threshold_text(threshold: float) -> str:
     return f"{100 * threshold:.4g}%"
 
 
-def decision_rule(model: Form) -> str | None:
+def decision_rule(model: ModelData) -> str | None:
     if model.threshold is None:
         return None
     return f"The decision is 1 for a risk of {threshold_text(model.threshold)} or more, and else 0."
@@ -105,15 +105,15 @@ def _flagged_totals(risks: tuple[tuple[int, float], ...], threshold: float) -> s
     return f"Flag a total of {least} or more, whose risk reaches {threshold_text(threshold)}."
 
 
-def _cautions(model: Form) -> Iterator[str]:
+def _cautions(model: ModelData) -> Iterator[str]:
     for variable in model.variables:
         if model.per_point and isinstance(variable, Numeric) and variable.blank_codes:
             code = variable.blank_codes[0]
             coded, blank = (round(one[0] / model.per_point) for one in (code.value, variable.blank))
             if coded != blank:
                 yield (
-                    f'In training, {variable.name} = {plain(code.number)} may have meant "not '
-                    f'measured". If it did, score a blank as {coded}, not {blank}.'
+                    f"In training, {variable.name} = {number_text(code.number)} may have meant "
+                    f'"not measured". If it did, score a blank as {coded}, not {blank}.'
                 )
 
 
@@ -155,13 +155,13 @@ def _number_bands(variable: Numeric) -> Iterator[Band]:
     steps = variable.shape
     assert isinstance(steps, Steps)
     for i, (low, high) in enumerate(pairwise([-math.inf, *steps.cuts, math.inf])):
-        apart = [plain(one.number) for one in variable.specials if low <= one.number < high]
+        apart = [number_text(one.number) for one in variable.specials if low <= one.number < high]
         label = f"{steps.labels[i]} (but not {', '.join(apart)})" if apart else steps.labels[i]
         share, rate = (known[i] if known else None for known in (steps.shares, steps.rates))
         first, beyond = (end if math.isfinite(end) else None for end in (low, high))
         yield Band(label, steps.values[i][0], share, rate, first, beyond)
     for one in variable.specials:
-        yield Band(f"exactly {plain(one.number)}", one.value[0], one.share, one.rate)
+        yield Band(f"exactly {number_text(one.number)}", one.value[0], one.share, one.rate)
 
 
 def _level_bands(variable: Categorical) -> Iterator[Band]:

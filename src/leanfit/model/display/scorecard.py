@@ -6,15 +6,15 @@ from typing import Self
 
 from leanfit.errors import InputError
 from leanfit.expression.nodes import Expression, call, cases
-from leanfit.model.arithmetic import contribution
-from leanfit.model.card import Band, bands
-from leanfit.model.form import Categorical, Form, Numeric
-from leanfit.model.restate import restated
-from leanfit.model.shapes import Steps
+from leanfit.model.definition.arithmetic import contribution
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric
+from leanfit.model.definition.shapes import Steps
+from leanfit.model.definition.transform import recentred
+from leanfit.model.display.card import Band, bands
 
 
 @dataclass(frozen=True)
-class Scale:
+class ScoreScale:
     # The defaults are a convention of credit scoring.
     pdo: float = 20  # So many points double the odds.
     base_score: float = 600
@@ -44,7 +44,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Row:
+class ScorecardRow:
     variable: str
     band: Band
     exact: float
@@ -54,26 +54,28 @@ class Row:
         return round(self.exact)
 
 
-def scorecard_rows(model: Form, scale: Scale) -> list[list[Row]]:
+def scorecard_rows(model: ModelData, scale: ScoreScale) -> list[list[ScorecardRow]]:
     """Give the base, which every row gets, and then each variable's bands."""
     _check(model)
-    model = restated(model)
-    groups = [[Row("(base)", Band("every row", 0.0, 1.0, None), scale.at(model.intercept[0]))]]
+    model = recentred(model)
+    groups = [
+        [ScorecardRow("(base)", Band("every row", 0.0, 1.0, None), scale.at(model.intercept[0]))]
+    ]
     for name, own in (group for variable in model.variables for group in bands(variable)):
-        groups.append([Row(name, band, scale.per_log_odds * band.value) for band in own])
+        groups.append([ScorecardRow(name, band, scale.per_log_odds * band.value) for band in own])
     if not all(abs(row.exact) < 1e15 for group in groups for row in group):
         raise InputError("The points would be too large.", about=["pdo", "base_score"])
     return groups
 
 
-def score_column(model: Form, scale: Scale | None) -> dict[str, Expression]:
+def score_column(model: ModelData, scale: ScoreScale | None) -> dict[str, Expression]:
     """Add up the scorecard's whole points, as a person would."""
     if scale is None:
         return {}
     [base], *groups = scorecard_rows(model, scale)
     parts: list[Expression] = [
         call("round", call("*", scale.per_log_odds, contribution(variable)))
-        for variable in restated(model).variables
+        for variable in recentred(model).variables
         if not (isinstance(variable, Categorical) and variable.separator)
     ]
     for no, *_, yes in (group for group in groups if group[-1].band.tick):
@@ -81,7 +83,7 @@ def score_column(model: Form, scale: Scale | None) -> dict[str, Expression]:
     return {"score": call("sum", float(base.points), *parts)}
 
 
-def _check(model: Form) -> None:
+def _check(model: ModelData) -> None:
     if not model.kind.abilities.log_odds:
         raise InputError("A scorecard needs a binary outcome, and this model has another.")
     bent = [v for v in model.variables if isinstance(v, Numeric) and not isinstance(v.shape, Steps)]

@@ -4,6 +4,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import zip_longest
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from leanfit.arrays import Floats
+from leanfit.expression.evaluate import Interpreter
 from leanfit.expression.nodes import (
     Cell,
     Expression,
@@ -16,14 +21,14 @@ from leanfit.expression.nodes import (
     cases,
     clipped,
 )
-from leanfit.model.form import Categorical, Form, Imputation, Numeric, Predictor
-from leanfit.model.levels import midpoints
+from leanfit.model.definition.fields import Categorical, Imputation, ModelData, Numeric, Predictor
+from leanfit.model.definition.levels import midpoints
 
 
 class Arithmetic:
     """The steps that lead from a row's cells to a model's predictions."""
 
-    def __init__(self, model: Form, imputing: bool = True) -> None:
+    def __init__(self, model: ModelData, imputing: bool = True) -> None:
         """Only leanfit can impute. Without `imputing`, a blank that needs it has no value."""
         self._imputing = imputing
         self.model, self._outputs = model, len(model.intercept)
@@ -159,3 +164,11 @@ def _of_level(variable: Categorical) -> Expression:
     points, labels = midpoints(variable)
     nearest = [(call("<=", number, p), levels[k]) for p, k in zip(points, labels, strict=False)]
     return cases([(Cell(name, "stray"), variable.default), *nearest], levels[labels[-1]])
+
+
+def contribution_at(variable: Numeric, numbers: ArrayLike) -> Floats:
+    """Give the (numbers, outputs) contributions of a variable without its pairs. NaN is a blank."""
+    values = np.asarray(numbers, dtype=float)
+    cells = {"number": values, "blank": np.isnan(values), "stray": False}
+    [found] = Interpreter(lambda cell: cells[cell.reading]).all([contribution(variable)])
+    return np.array(np.broadcast_to(found, (len(variable.blank), len(values))).T)

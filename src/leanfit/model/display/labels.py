@@ -5,13 +5,19 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from leanfit.model.form import AnyForm, Categorical, LevelFactor, NumberFactor, Predictor
-from leanfit.model.levels import in_order
+from leanfit.model.definition.fields import (
+    AnyModel,
+    Categorical,
+    LevelFactor,
+    NumberFactor,
+    Predictor,
+)
+from leanfit.model.definition.levels import in_order
 
 Item = TypeVar("Item")
 
 
-def in_words(model: AnyForm, units: bool = True) -> AnyForm:
+def with_labels(model: AnyModel, units: bool = True) -> AnyModel:
     """Put labels in place of the variables' names and levels. The result is only for showing."""
     labels = model.labels
     if not labels.columns:

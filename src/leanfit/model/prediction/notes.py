@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from leanfit.arrays import Ints
 from leanfit.data.table import Table
 from leanfit.expression.nodes import Among, Cell, Node, call
-from leanfit.model.form import Categorical, Form, Numeric
-from leanfit.model.rows import Rows
-from leanfit.model.shapes import plain
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric
+from leanfit.model.definition.shapes import number_text
+from leanfit.model.prediction.rows import Rows
 
 # A value is far if it lies outside the training range by this share of that range's width. The
 # figure is a judgement, and it changes only the notes.
@@ -21,7 +21,7 @@ MORE = "and more"
 
 
 @dataclass(frozen=True)
-class Flag:
+class NoteRule:
     """A note, and when a row gets it."""
 
     variable: str
@@ -51,35 +51,35 @@ def usual_range(variable: Numeric) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def flags(model: Form) -> Iterator[Flag]:
+def note_rules(model: ModelData) -> Iterator[NoteRule]:
     for variable in model.variables:
         if isinstance(variable, Numeric):
             yield from _number_flags(variable)
         else:
             yield _level_flag(variable)
         if isinstance(variable, Numeric) and variable.blank_codes:
-            code = plain(variable.blank_codes[0].number)
+            code = number_text(variable.blank_codes[0].number)
             reason = f"blank (training may have written it as {code})"
             advice = f"It counts as a blank, though the study may have written that as {code}."
-            yield Flag(variable.name, reason, Cell(variable.name, "blank"), advice)
+            yield NoteRule(variable.name, reason, Cell(variable.name, "blank"), advice)
         elif variable.blank_share == 0:
             advice = "It was never blank in the study, so an average value is assumed."
-            yield Flag(
+            yield NoteRule(
                 variable.name, "blank (none in training)", Cell(variable.name, "blank"), advice
             )
 
 
-def _number_flags(variable: Numeric) -> Iterator[Flag]:
+def _number_flags(variable: Numeric) -> Iterator[NoteRule]:
     name, number = variable.name, Cell(variable.name, "number")
     specials = tuple(one.number for one in variable.specials)
     ordinary = [call("not", Among(number, specials))] if specials else []
 
-    def flag(reason: str, *conditions: Node, limit: float | None = None) -> Flag:
+    def flag(reason: str, *conditions: Node, limit: float | None = None) -> NoteRule:
         tests, assumed = [*conditions, *ordinary], "so the prediction is a guess"
         if limit is not None:
-            assumed = f"so it counts as {plain(limit)}"
+            assumed = f"so it counts as {number_text(limit)}"
         advice = f"This is beyond what the study saw, {assumed}. Check the units."
-        return Flag(name, reason, call("and", *tests) if len(tests) > 1 else tests[0], advice)
+        return NoteRule(name, reason, call("and", *tests) if len(tests) > 1 else tests[0], advice)
 
     # Users filter their rows by these texts, so the wording stays as it was released.
     low, high = usual_range(variable)
@@ -90,7 +90,7 @@ def _number_flags(variable: Numeric) -> Iterator[Flag]:
             unclipped = call(">=", number, variable.low)
             yield flag("value far below the training range", call("<", number, low), unclipped)
         yield flag(
-            f"low value held at {plain(variable.low)}",
+            f"low value held at {number_text(variable.low)}",
             call("<", number, variable.low),
             limit=variable.low,
         )
@@ -101,17 +101,17 @@ def _number_flags(variable: Numeric) -> Iterator[Flag]:
             unclipped = call("<=", number, variable.high)
             yield flag("value far above the training range", call(">", number, high), unclipped)
         yield flag(
-            f"high value held at {plain(variable.high)}",
+            f"high value held at {number_text(variable.high)}",
             call(">", number, variable.high),
             limit=variable.high,
         )
 
 
-def _level_flag(variable: Categorical) -> Flag:
+def _level_flag(variable: Categorical) -> NoteRule:
     name = variable.name
     if variable.separator:
         reason = "rare or unseen answer" if variable.pooled_share else "unseen answer"
-        return Flag(
+        return NoteRule(
             name, reason, Cell(name, "stray"), "That answer adds nothing.", variable.pooled_share
         )
     if variable.numbered:
@@ -122,11 +122,11 @@ def _level_flag(variable: Categorical) -> Flag:
     reason = "rare or unseen level" if variable.pooled_share else "unseen level"
     taken = "the rare levels together" if variable.pooled_share else "an average level"
     advice = f"It counts as {'the nearest level' if variable.nearest else taken}."
-    return Flag(name, reason, unnamed, advice, variable.pooled_share)
+    return NoteRule(name, reason, unnamed, advice, variable.pooled_share)
 
 
-def find_notes(model: Form, table: Table) -> tuple[Note, ...]:
-    possible = list(flags(model))
+def find_notes(model: ModelData, table: Table) -> tuple[Note, ...]:
+    possible = list(note_rules(model))
     flagged = Rows(model, table).evaluate([flag.condition for flag in possible])
     notes = []
     for flag, marks in zip(possible, flagged, strict=True):

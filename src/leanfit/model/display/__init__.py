@@ -1,0 +1,1 @@
+"""A model written out for people: as an equation, a card of points or a scorecard."""
