@@ -150,8 +150,8 @@ class Study:
             columns[name] = np.tile(values, repeats)
         predicted = choice.predictions.reshape(repeats * rows, -1).T
         columns |= zip(choice.model.outputs, predicted, strict=True)
-        if dataset.outcome.short is not None:
-            columns["short_of_horizon"] = np.tile(dataset.outcome.short, repeats)
+        if dataset.outcome.short_of_horizon is not None:
+            columns["short_of_horizon"] = np.tile(dataset.outcome.short_of_horizon, repeats)
         return pd.DataFrame(columns)
 
     def summary(self) -> dict[str, Any]:

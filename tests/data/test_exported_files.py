@@ -12,7 +12,7 @@ import pytest
 import leanfit
 from leanfit.data import limits
 from leanfit.data.cells import as_text, is_number
-from leanfit.data.reading import delimited
+from leanfit.data.reading.formats import delimited
 from leanfit.data.reading.read import read
 from leanfit.data.values.columns import read_columns
 from leanfit.errors import InputError
@@ -286,8 +286,8 @@ def test_arff_with_quotes_escapes_and_unwritten_levels(saved):
 def test_an_empty_line_or_a_word_leaves_a_long_files_other_columns_as_numbers(
     saved, monkeypatch, end, row
 ):
-    monkeypatch.setattr("leanfit.data.reading.text.PART", 2**12)
-    monkeypatch.setattr(delimited, "LONG", 0)
+    monkeypatch.setattr("leanfit.data.reading.encoding.PART_BYTES", 2**12)
+    monkeypatch.setattr(delimited, "LONG_FILE_LINES", 0)
     frame = clean(3000, dose=[f"{dose / 100:.2f}" for dose in range(100, 3100)])
     frame.loc[row, "dose"] = "<0.05"
     lines = frame.to_csv(index=False).splitlines()

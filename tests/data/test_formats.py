@@ -270,7 +270,7 @@ def test_the_classes_that_r_itself_saves(tmp_path):
     names, f, seen, stay, z, big = (as_text(it).to_pylist() for it in cells.columns.values())
     assert (names, f, stay, z) == (["p", "q"], ["b", ""], ["0.5", ""], ["-1", "1"])
     assert (seen[0][:10], seen[1], big) == ("2020-01-31", "", [str(2**62), ""])
-    assert (cells.ranked, cells.durations) == ({"f": ("b", "a")}, {"stay"})
+    assert (cells.declared_orders, cells.durations) == ({"f": ("b", "a")}, {"stay"})
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
@@ -357,7 +357,7 @@ def test_parquet_from_pandas_keeps_the_frames_types(tmp_path):
     assert (values(data.table), data.set_aside) == (values(direct.table), direct.set_aside)
     assert kinds(data)["ward"] == "categorical"
     for source in frame, tmp_path / "a.parquet", pa.table(frame[["grade"]]):
-        assert read(source, [], FileOptions()).ranked == {"grade": ("low", "mid", "high")}
+        assert read(source, [], FileOptions()).declared_orders == {"grade": ("low", "mid", "high")}
 
 
 def test_an_old_encoding_in_a_sas_label(frame, tmp_path):

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from leanfit.data.reading import delimited
+from leanfit.data.reading.formats import delimited
 from leanfit.errors import InputError
 from tests.data.plain import clean, dataset
 from tests.data.test_formats import WRITERS
@@ -42,7 +42,7 @@ def is_read(path, **options):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_damaged_text(saved, monkeypatch, seed):
-    monkeypatch.setattr(delimited, "LONG", seed % 2 * 1000)
+    monkeypatch.setattr(delimited, "LONG_FILE_LINES", seed % 2 * 1000)
     chance = random.Random(seed)
     frame = clean(24, id=[f"{row // 2}_{row}" for row in range(24)])
     results = set()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from leanfit.data import available
+from leanfit.data import limits
 from leanfit.data.limits import check_memory
 from leanfit.errors import InputError
 
@@ -25,9 +25,9 @@ def test_a_limit_on_the_job_binds_its_steps(
         (folder / f"memory.{usage}").write_text(f"{35 * MB}\n")
         (folder / "memory.stat").write_text(cached)
     (tmp_path / "cgroup").write_text(f"3:cpu,cpuacct:/other\n{line}/job/step\n")
-    monkeypatch.setattr(available, "OWN_GROUPS", tmp_path / "cgroup")
-    monkeypatch.setattr(available, "GROUPS", tmp_path / "groups")
+    monkeypatch.setattr(limits, "OWN_GROUPS", tmp_path / "cgroup")
+    monkeypatch.setattr(limits, "GROUPS", tmp_path / "groups")
 
-    assert available.available_memory() == 70 * MB
+    assert limits.available_memory() == 70 * MB
     with pytest.raises(InputError, match="GB of memory"):
         check_memory(80 * MB)

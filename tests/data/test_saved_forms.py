@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 
 from leanfit.checker.prepare import prepare
 from leanfit.data import limits
-from leanfit.data.reading import delimited, source
+from leanfit.data.reading import source
+from leanfit.data.reading.formats import delimited
 from leanfit.data.reading.read import read
 from leanfit.data.values.columns import limit_findings, read_columns
 from leanfit.data.values.conform import conform
@@ -108,7 +109,7 @@ REPORTED_FORMS = {
 def either_length(request, monkeypatch):
     """Long files take a quicker way, which must give the same table."""
     if request.param == "long":
-        monkeypatch.setattr(delimited, "LONG", 0)
+        monkeypatch.setattr(delimited, "LONG_FILE_LINES", 0)
 
 
 @pytest.mark.usefixtures("either_length")
@@ -373,7 +374,7 @@ def test_a_lone_sign_is_read_as_typed(saved, cell, encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n"])
 def test_a_file_that_turns_irregular_after_some_parts(saved, monkeypatch, end, encoding):
-    monkeypatch.setattr("leanfit.data.reading.text.PART", 2**12)
+    monkeypatch.setattr("leanfit.data.reading.encoding.PART_BYTES", 2**12)
     frame = clean(2000)
     frame.loc[1500, "site"] = "far\nwest"
     content = frame.to_csv(index=False, lineterminator=end) + f"{end}Source: the registry{end}"
@@ -387,7 +388,7 @@ def test_a_file_that_turns_irregular_after_some_parts(saved, monkeypatch, end, e
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le", "utf-16-be"])
 def test_the_only_accent_comes_many_parts_into_the_file(saved, monkeypatch, encoding):
-    monkeypatch.setattr("leanfit.data.reading.text.PART", 2**12)
+    monkeypatch.setattr("leanfit.data.reading.encoding.PART_BYTES", 2**12)
     sites = ["Oslo", "Bern"] * 1500 + ["Genève"]
     content = "\ufeff" * ("16" in encoding) + clean(3001, site=sites).to_csv(index=False)
     data = dataset(saved(content.encode(encoding)))
@@ -396,7 +397,7 @@ def test_the_only_accent_comes_many_parts_into_the_file(saved, monkeypatch, enco
 
 
 def test_a_huge_file_that_is_not_unicode_only_far_down_gets_a_message(saved, monkeypatch):
-    monkeypatch.setattr("leanfit.data.reading.text.START", 2**12)
+    monkeypatch.setattr("leanfit.data.reading.encoding.SAMPLE_BYTES", 2**12)
     sites = ["Oslo", "Bern"] * 1500 + ["Genève"]
     content = clean(3001, site=sites).to_csv(index=False)
     assert values(dataset(saved(content.encode())).table)["site"] == sites
@@ -409,7 +410,7 @@ def test_a_huge_file_that_is_not_unicode_only_far_down_gets_a_message(saved, mon
 
 @pytest.mark.parametrize("accent", [0, 1500, 3000])
 def test_parts_that_are_utf8_by_chance_are_read_like_the_rest(saved, monkeypatch, accent):
-    monkeypatch.setattr("leanfit.data.reading.text.PART", 2**12)
+    monkeypatch.setattr("leanfit.data.reading.encoding.PART_BYTES", 2**12)
     sites = ["Oslo", "CAFÉ”"] * 1500
     sites.insert(accent, "Genève")
     data = dataset(saved(clean(3001, site=sites).to_csv(index=False).encode("cp1252")))
@@ -418,7 +419,7 @@ def test_parts_that_are_utf8_by_chance_are_read_like_the_rest(saved, monkeypatch
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_file_of_many_parts(saved, monkeypatch, encoding):
-    monkeypatch.setattr("leanfit.data.reading.text.PART", 2**12)
+    monkeypatch.setattr("leanfit.data.reading.encoding.PART_BYTES", 2**12)
     monkeypatch.setattr(delimited, "rows_as_columns", None)
     frame = clean(80_000, site=["Genève", "Oslo"] * 40_000)
     data = dataset(saved(frame.to_csv(index=False).encode(encoding)))
@@ -438,7 +439,7 @@ def test_a_long_files_numbers_survive_being_moved_in_place(
     frame.loc[blank_targets, "y"] = np.nan
     path, results = saved(frame.to_csv(index=False)), []
     for long in (1000, 0):
-        monkeypatch.setattr(delimited, "LONG", long)
+        monkeypatch.setattr(delimited, "LONG_FILE_LINES", long)
         data, test = prepare(path, Options.parse(target="y", **options))
         held = test and values(conform(test, data.table.variables, {}))
         by = data.subgroups and values(data.subgroups)

@@ -11,7 +11,7 @@ from leanfit.data.outcome import Outcome
 from leanfit.data.recipe import RECIPES, Recipe
 from leanfit.data.roles.bystanders import bystanders
 from leanfit.data.roles.resolve import Roles
-from leanfit.data.values.assemble import gather, room_for
+from leanfit.data.values.assemble import gather, numeric_buffer
 from leanfit.data.values.columns import (
     Column,
     as_levels,
@@ -21,7 +21,7 @@ from leanfit.data.values.columns import (
 )
 from leanfit.data.values.levels import Levels
 from leanfit.data.values.scales import in_order
-from leanfit.data.values.words import asked_together
+from leanfit.data.values.words_among_numbers import asked_together
 from leanfit.errors import InputError
 from leanfit.findings import Finding
 from leanfit.settings import Options
@@ -37,7 +37,7 @@ def read_predictors(
     used = {*roles.predictors, *roles.targets, *roles.side.values(), roles.compare or ""}
     spare = cells.without(used).take(rows)
     others = bystanders(spare, [roles.groups.column, roles.order.column], roles.missing)
-    room = room_for(len(rows), len(roles.predictors), cells.storage)
+    room = numeric_buffer(len(rows), len(roles.predictors), cells.storage)
     at_limit: dict[str, int] = {}
     questions: list[Finding] = []
     recipe, levels = RECIPES[options.protocol], {*roles.categorical, *roles.ordered}

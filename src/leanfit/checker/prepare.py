@@ -31,9 +31,8 @@ from leanfit.data.roles.targets import Targets
 from leanfit.data.roles.visits import join_visits
 from leanfit.data.table import Dataset
 from leanfit.data.timeline.entries import with_clock, with_entries
-from leanfit.data.values.assemble import assemble
+from leanfit.data.values.assemble import assemble, how_written
 from leanfit.data.values.unanswered import unanswered_codes
-from leanfit.data.values.written import how_written
 from leanfit.errors import InputError, Inquiry
 from leanfit.families.catalogue import family_of
 from leanfit.families.reading.dropped import ask_about_dropped

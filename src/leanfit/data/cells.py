@@ -1,9 +1,12 @@
 """A table as it was given: named columns of cells that have no meaning yet."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from itertools import chain, islice
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +15,7 @@ import pyarrow.compute as pc
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.findings import Finding
 
+DELIMITERS = (",", ";", "\t", "|")  # These are the usual separators of delimited text.
 _BATCH_CELLS = 500_000
 
 
@@ -74,7 +78,7 @@ class Cells:
         return [self.header[name] for name in self.columns]
 
     @property
-    def ranked(self) -> dict[str, tuple[str, ...]]:
+    def declared_orders(self) -> dict[str, tuple[str, ...]]:
         """Return the labels of each column that its source declared as ordered, from the lowest."""
         ordered = (name for name, it in self.columns.items() if getattr(it.type, "ordered", False))
         return {n: tuple(self.columns[n].combine_chunks().dictionary.to_pylist()) for n in ordered}
@@ -204,3 +208,25 @@ def end_to_end(columns: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
     """Concatenate columns of one type, so that one Arrow call serves them all."""
     chunks = [chunk for column in columns for chunk in column.chunks]
     return pa.chunked_array(chunks, columns[0].type)
+
+
+_MOST_THREADS = 8
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
+    """Work like `map`, on a few parts at a time, so that their memory is used again."""
+    parts = iter(parts)
+    if len(first := list(islice(parts, 2))) < 2:  # A thread would keep the memory that it used.
+        yield from map(work, first)
+        return
+    threads = min(_MOST_THREADS, pa.cpu_count())
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for part in chain(first, parts):
+            pending.append(pool.submit(work, part))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -83,7 +83,9 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
         years = _whole_years(time, self.time_unit)
         return _counted(years, "years") if years else _counted(time, self.time_unit)
 
-    def of(self, columns: Collection[str], levels: Mapping[str, Collection[str]]) -> "Labels":
+    def restricted_to(
+        self, columns: Collection[str], levels: Mapping[str, Collection[str]]
+    ) -> "Labels":
         """Keep these columns. Of those with `levels`, keep no others: they may be too rare."""
         kept = {name: label for name, label in self.columns.items() if name in columns}
         for name in kept.keys() & levels.keys():

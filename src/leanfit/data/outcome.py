@@ -12,7 +12,16 @@ from leanfit.data.labels import Labels
 
 CENSORED, EVENT, COMPETING = range(3)  # These are the statuses of a time to an event.
 
-_BY_ROW = ("values", "weights", "score_weights", "exposure", "time", "people", "entry", "short")
+_BY_ROW = (
+    "values",
+    "weights",
+    "score_weights",
+    "exposure",
+    "time",
+    "people",
+    "entry",
+    "short_of_horizon",
+)
 
 
 class Timeline(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -59,7 +68,7 @@ class Outcome:
         Whose each row is, where the rows are visits.
     entry : (rows,)
         When follow-up began, in the unit of `time`, where the rows are in order of time.
-    short : (rows,)
+    short_of_horizon : (rows,)
         Whether the row is in a period whose risks by the horizon cannot be judged.
     horizon
         The time by which a risk is predicted.
@@ -89,7 +98,7 @@ class Outcome:
     timeline: Timeline | None = None
     people: Ints | None = None
     entry: Floats | None = None
-    short: Bools | None = None
+    short_of_horizon: Bools | None = None
     horizon: float | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     labels: Labels = field(default_factory=Labels)
@@ -125,9 +134,13 @@ class Outcome:
         return self.labels.duration(self.columns["time"], self.horizon or 0)
 
     @property
-    def reaching(self) -> Ints:
+    def rows_reaching_horizon(self) -> Ints:
         """Return the rows whose risks by the horizon can be judged."""
-        return np.arange(len(self)) if self.short is None else np.flatnonzero(~self.short)
+        return (
+            np.arange(len(self))
+            if self.short_of_horizon is None
+            else np.flatnonzero(~self.short_of_horizon)
+        )
 
     def take(self, rows: Ints | slice) -> Self:
         fields = vars(self)

@@ -15,7 +15,7 @@ _WORDS_FOR_A_BLANK = {
 }
 BLANKS_AMONG_NUMBERS = frozenset(_SIGNS_OF_A_BLANK | _WORDS_FOR_A_BLANK | _NEVER_A_LEVEL)
 
-SEPARATORS = ";|, "  # These may part several answers in one cell. The likeliest is first.
+ANSWER_SEPARATORS = ";|, "  # These may part several answers in one cell. The likeliest is first.
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _JOINERS = "\u200c\u200d"  # These are invisible, but they shape Persian words and emoji.

@@ -101,7 +101,7 @@ class Written(Struct, frozen=True, kw_only=True, omit_defaults=True):
     dates: tuple[str, ...] = ()  # As numbers, these count days from 1970.
     durations: tuple[str, ...] = ()  # These count days.
 
-    def of(self, columns: Collection[str]) -> "Written":
+    def restricted_to(self, columns: Collection[str]) -> "Written":
         return Written(
             decimal=self.decimal,
             headers={name: typed for name, typed in self.headers.items() if name in columns},

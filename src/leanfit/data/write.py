@@ -14,10 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from leanfit.data.cells import Cells, as_text, end_to_end, is_number
+from leanfit.data.cells import Cells, as_text, end_to_end, in_threads, is_number
 from leanfit.data.limits import SHEET_COLUMNS, SHEET_ROWS
 from leanfit.data.names import name_key
-from leanfit.data.threads import in_threads
 from leanfit.data.values.numbers import point_may_group
 from leanfit.data.wording import count
 from leanfit.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.outcome import Outcome
-from leanfit.data.reading.frames import cell_text
+from leanfit.data.reading.formats.frames import cell_text
 from leanfit.data.values.scale_words import known_order
 from leanfit.errors import InputError
 from leanfit.families.catalogue import (

@@ -44,14 +44,18 @@ class OrdinalReader(ClassReader):
             return True
         if len(targets.names) > 1 or options.positive is not None:
             return False
-        if targets.names[0] in targets.cells.ranked:
+        if targets.names[0] in targets.cells.declared_orders:
             return len(targets.levels().labels) > 2
         return _is_common_scale(targets)
 
     def read(self, targets: Targets, options: Options) -> tuple[Outcome, list[Finding]]:
         outcome, findings = super().read(targets, options)
         name = targets.names[0]
-        if not (options.family or _given_order(targets, options) or name in targets.cells.ranked):
+        if not (
+            options.family
+            or _given_order(targets, options)
+            or name in targets.cells.declared_orders
+        ):
             message = f"The classes of {name} are the words of a scale, and are taken in order."
             kinds = Answer(_NO_ORDER.label, {"family": "multiclass"})
             findings.append(Finding("ordered-classes", (name,), message, (kinds,)))
@@ -61,7 +65,7 @@ class OrdinalReader(ClassReader):
         """Order the classes as the options or the file do, as numbers, or as words of a scale."""
         name, levels = targets.names[0], targets.levels()
         given = _given_order(targets, options)
-        if not given and levels.numbers is not None and name not in targets.cells.ranked:
+        if not given and levels.numbers is not None and name not in targets.cells.declared_orders:
             return levels
         if len(levels.labels) <= 2:  # The check of the classes says what is wrong with so few.
             return levels

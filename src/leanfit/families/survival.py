@@ -209,7 +209,7 @@ class SurvivalCalibration(Calibration):
 
     def observed_and_expected(self, outcome: Outcome, predicted: Predicted) -> tuple[float, float]:
         """Return both as risks by the horizon. The observed one is a mean over bins of risk."""
-        rows = outcome.reaching
+        rows = outcome.rows_reaching_horizon
         if not len(rows):
             return np.nan, np.nan
         outcome, predicted = outcome.take(rows), predicted.take(rows)
@@ -234,9 +234,9 @@ def _intercept_at_horizon(outcome: Outcome, linear: Floats, risks: Floats | None
 
     Rows of a period that does not reach the horizon are left out, and have no influence.
     """
-    if outcome.short is None:
+    if outcome.short_of_horizon is None:
         return _intercept_of_all_rows(outcome, linear, risks)
-    rows = outcome.reaching
+    rows = outcome.rows_reaching_horizon
     if not len(rows):
         return Linearised.undefined(*linear.shape)
     their_risks = None if risks is None else risks[:, rows]

@@ -56,7 +56,7 @@ def at_horizon(outcome: Outcome, risks: Floats | None = None) -> Outcome:
     scale. Without them, one curve of censoring serves all rows.
     """
     weights = np.zeros(len(outcome))
-    rows = outcome.reaching
+    rows = outcome.rows_reaching_horizon
     if len(rows):
         judged = outcome.take(rows)
         their_risks = None if risks is None else risks[:, rows]

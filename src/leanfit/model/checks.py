@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import isfinite
 
-from leanfit.data.spelling import SEPARATORS
+from leanfit.data.spelling import ANSWER_SEPARATORS
 from leanfit.expression.nodes import Expression, Lookup, Node, Value
 from leanfit.families.catalogue import FAMILIES
 from leanfit.model.definition.arithmetic import Arithmetic
@@ -125,7 +125,7 @@ def _variable_checks(variable: Predictor, outputs: int) -> Iterator[Check]:
         yield variable.shares.keys() == variable.levels.keys(), "does not have one share per level"
         yield variable.numbered or not variable.nearest, "has a nearest level but no numbers"
         if variable.separator:
-            parted = variable.separator in list(SEPARATORS) and not variable.numbered
+            parted = variable.separator in list(ANSWER_SEPARATORS) and not variable.numbered
             yield parted, "has a separator that cannot part its answers"
         if variable.numbered:
             yield _distinct_numbers(variable.levels), "has levels that are not distinct numbers"

@@ -1,1 +1,6 @@
-"""A file or a frame becomes cells, as they were typed."""
+"""A file or a frame becomes `Cells`, as they were typed.
+
+Start at `read.py`. It opens the file (`source.py`), has the reader in `formats/` make a grid of it,
+and has `layout/` find the table in that grid. `join.py` adds a second table. `costs.py` and
+`codebook.py` read the small tables of costs and labels that may come with the data.
+"""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from leanfit.data.cells import Cells, as_text
 from leanfit.data.labels import Label, Labels, distinct, value_key
 from leanfit.data.names import Names
-from leanfit.data.reading.questions import about_other_file
+from leanfit.data.reading.join import about_other_file
 from leanfit.data.reading.read import read
 from leanfit.data.wording import listing, quoted
 from leanfit.errors import InputError

@@ -11,8 +11,8 @@ import pyarrow as pa
 from leanfit.arrays import Floats
 from leanfit.data.cells import Cells, as_text
 from leanfit.data.names import Names, is_unnamed
-from leanfit.data.reading.frames import cell_text
-from leanfit.data.reading.questions import about_other_file
+from leanfit.data.reading.formats.frames import cell_text
+from leanfit.data.reading.join import about_other_file
 from leanfit.data.reading.read import read
 from leanfit.data.values.columns import read_columns
 from leanfit.data.values.numbers import as_number, is_numeral, mostly_numerals

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from leanfit.data.cells import Cells, is_text
 from leanfit.data.names import name_key
-from leanfit.data.reading.questions import which_encoding
+from leanfit.data.reading.encoding import which_encoding
 from leanfit.data.wording import quoted
 
 # Western words have at most three accented letters in a row. Other scripts turn wholly into them.

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from leanfit.data.cells import Cells, as_text, is_text
 from leanfit.data.names import Names, is_unnamed, name_key
-from leanfit.data.reading.questions import about_other_file
 from leanfit.data.spelling import is_blank_number
 from leanfit.data.values.columns import read_columns
 from leanfit.data.values.levels import Levels, match_levels
@@ -172,3 +171,22 @@ def _unmatched(key: str, keys: pa.ChunkedArray, which: str, done: str) -> list[F
     return (
         [Finding("unmatched", (key,), message, private=f"Unmatched: {named}.")] if len(keys) else []
     )
+
+
+# These options also apply to a second file, under the same names.
+_FOR_EVERY_FILE = {"encoding": "encoding", "decimal": "decimal"}
+
+
+def about_other_file(finding: Finding, option: str, which: str) -> Finding:
+    """Say that this is about the file that `option` names, with the answers that reach it."""
+    reach = _FOR_EVERY_FILE | ({"sheet": "join_sheet"} if option == "join" else {})
+    answers = tuple(
+        Answer(one.label, {reach[name]: value for name, value in one.options.items()})
+        for one in finding.answers
+        if one.options.keys() <= reach.keys()
+    )
+    about = [reach[name] for name in finding.about if name in reach] or [option]
+    message = f"In the {which} table: {finding.message}"
+    if finding.answers and not answers:
+        message += " To settle this, save it in a file of its own, with a row of names on top."
+    return replace(finding, message=message, answers=answers, about=tuple(about))

@@ -9,18 +9,18 @@ from typing import Any, BinaryIO
 from leanfit.data import limits
 from leanfit.data.cells import Cells
 from leanfit.data.limits import unreadable
-from leanfit.data.reading import grid
-from leanfit.data.reading.arff import read_arff
-from leanfit.data.reading.delimited import read_delimited
-from leanfit.data.reading.frames import from_frame
+from leanfit.data.reading.encoding import codec_name, which_encoding
+from leanfit.data.reading.formats.arff import read_arff
+from leanfit.data.reading.formats.delimited import read_delimited
+from leanfit.data.reading.formats.frames import from_frame
+from leanfit.data.reading.formats.json_records import read_json
+from leanfit.data.reading.formats.parquet import read_parquet
+from leanfit.data.reading.formats.statistical import read_statistical
+from leanfit.data.reading.formats.workbook import read_workbook
 from leanfit.data.reading.garbled import refuse_garbled
-from leanfit.data.reading.join import join, key_names, keys_head_columns
-from leanfit.data.reading.questions import about_other_file, which_encoding
-from leanfit.data.reading.records import read_json
+from leanfit.data.reading.join import about_other_file, join, key_names, keys_head_columns
+from leanfit.data.reading.layout import grid
 from leanfit.data.reading.source import ZIP, open_file, starts_with
-from leanfit.data.reading.stored import read_parquet, read_statistical
-from leanfit.data.reading.text import codec_name
-from leanfit.data.reading.workbook import read_workbook
 from leanfit.data.values.numbers import decimal_mark
 from leanfit.errors import InputError
 from leanfit.findings import Answer
@@ -28,7 +28,7 @@ from leanfit.settings import FileOptions
 
 
 def _read_r(data: bytes, names: Sequence[str], options: FileOptions) -> Cells:
-    from leanfit.data.reading.r_tables import read_r  # Its libraries are slow to import.
+    from leanfit.data.reading.formats.r_tables import read_r  # Its libraries are slow to import.
 
     return read_r(data, names, options)
 

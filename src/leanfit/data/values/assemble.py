@@ -1,16 +1,19 @@
 """Put typed columns side by side."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from leanfit.arrays import Floats
-from leanfit.data.table import Table, Variable
+from leanfit.data.cells import Cells, is_text
+from leanfit.data.table import Table, Variable, Written
 from leanfit.data.values.columns import Column
 from leanfit.data.values.levels import Levels
 
 
-def room_for(rows: int, columns: int, storage: Floats | None) -> Floats:
+def numeric_buffer(rows: int, columns: int, storage: Floats | None) -> Floats:
     """Return an array for numeric columns, and reuse their `storage` if most of it is needed.
 
     Taken in order, a column only ever moves towards the start, over cells already read.
@@ -55,3 +58,21 @@ def assemble(columns: Mapping[str, Column], rows: int, room: Floats | None = Non
     if room is not None and 2 * numeric < room.shape[1]:
         numbers = numbers.copy(order="F")  # The copy frees the rest of the room.
     return Table(tuple(variables), numbers, codes)
+
+
+_YEAR_FIRST = r"^\s*\d{4}-\d\d-\d\d"
+
+
+def how_written(cells: Cells, numeric: Sequence[str]) -> Written:
+    """Record the decimal mark, the headers and the dates. A date must be declared `numeric`."""
+    headers = {name: cells.header[name].strip(" \ufeff") for name in cells.names}
+    return Written(
+        decimal=cells.decimal or ".",
+        headers={name: typed for name, typed in headers.items() if typed.strip() and typed != name},
+        dates=tuple(name for name in numeric if _holds_dates(cells.columns[name])),
+        durations=tuple(sorted(cells.durations)),
+    )
+
+
+def _holds_dates(column: pa.ChunkedArray) -> bool:
+    return is_text(column) and bool(pc.any(pc.match_substring_regex(column, _YEAR_FIRST)).as_py())

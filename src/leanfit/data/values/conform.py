@@ -6,18 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from leanfit.data.cells import Cells, is_number
+from leanfit.data.cells import Cells, in_threads, is_number
 from leanfit.data.names import Names
 from leanfit.data.spelling import is_blank_number
 from leanfit.data.table import BLANK, Table, Variable
-from leanfit.data.threads import in_threads
 from leanfit.data.values.assemble import assemble, gather
 from leanfit.data.values.columns import Column, MissingCodes, as_levels, read_columns
 from leanfit.data.values.levels import Levels, match_levels, recode, text_levels
 from leanfit.data.values.numbers import as_number
 from leanfit.data.values.text_column import TextColumn
 from leanfit.data.values.ticks import as_ticks
-from leanfit.data.values.words import for_a_fixed_model
+from leanfit.data.values.words_among_numbers import for_a_fixed_model
 from leanfit.data.wording import listing, quoted
 from leanfit.errors import InputError
 

@@ -30,7 +30,7 @@ from leanfit.data.values.numbers import (
     without_codes,
     without_limit_sign,
 )
-from leanfit.data.values.words import words_question
+from leanfit.data.values.words_among_numbers import words_question
 from leanfit.data.wording import count, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Answer

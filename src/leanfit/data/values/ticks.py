@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from leanfit.arrays import Floats
-from leanfit.data.spelling import SEPARATORS, answers_in, is_blank_number, tick_key, tidy
+from leanfit.data.spelling import ANSWER_SEPARATORS, answers_in, is_blank_number, tick_key, tidy
 from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS, Ticks
 from leanfit.data.values.levels import MANY_LEVELS, Levels, recode
 from leanfit.data.wording import quoted
@@ -97,7 +97,7 @@ def separator_of(spellings: Levels, decimal: str | None) -> tuple[str | None, bo
     `decimal` is the mark that the table's numbers show.
     """
     joined = "\n".join(spellings.labels[:_SAMPLE])
-    found = [one for one in SEPARATORS if one in joined]
+    found = [one for one in ANSWER_SEPARATORS if one in joined]
     if " " in found and not all(map(_SPACED_CODES.fullmatch, joined.split("\n")[:_GLANCE])):
         found.remove(" ")
     for separator in found:
@@ -143,7 +143,9 @@ def as_ticks(spellings: Levels, separator: str | None = None) -> Levels:
     if separator is None:
         joined = "\n".join(texts)
         spaced = all(_SPACED_CODES.fullmatch(text) for text in texts if text)
-        separator = next((it for it in SEPARATORS if it in joined and (spaced or it != " ")), ",")
+        separator = next(
+            (it for it in ANSWER_SEPARATORS if it in joined and (spaced or it != " ")), ","
+        )
     counts, typed = spellings.counts().tolist(), Counter[str]()
     for text, rows in zip(texts, counts, strict=True):
         typed.update(

@@ -62,7 +62,7 @@ def _family_figures(scored: ScoredModels) -> list[Figure | None]:
     if len(scored.outcome) < FEWEST_NAMED_ROWS:
         return []
     names = family_of(scored.outcome).scoring.figures
-    if not len(scored.outcome.reaching):  # All the others draw risks by the horizon.
+    if not len(scored.outcome.rows_reaching_horizon):  # All the others draw risks by the horizon.
         names = ("proportional-hazards",)
     return [FIGURES[name](scored) for name in names]
 

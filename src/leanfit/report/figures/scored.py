@@ -43,7 +43,11 @@ class ScoredModels:
     def held_out(cls, result: Result, rules: RulesShown) -> Self:
         """Take the tested rows, less any periods that fall short of a horizon that others reach."""
         outcome, existing = result.tested.outcome, result.comparison
-        kept = outcome.reaching if len(outcome.reaching) else np.arange(len(outcome))
+        kept = (
+            outcome.rows_reaching_horizon
+            if len(outcome.rows_reaching_horizon)
+            else np.arange(len(outcome))
+        )
         outcome = outcome.take(kept)
         models = {
             name: ModelPredictions(

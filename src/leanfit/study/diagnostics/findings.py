@@ -49,8 +49,8 @@ def about_the_table(problem: Problem, choice: Choice, signal: bool) -> Iterator[
 
 
 def short_periods(tested: Outcome, splits: Splits) -> Iterator[Finding]:
-    if tested.short is not None:
-        periods = len(set(splits.test_fold[0, tested.short]))
+    if tested.short_of_horizon is not None:
+        periods = len(set(splits.test_fold[0, tested.short_of_horizon]))
         yield Finding(
             "short-follow-up",
             (),

@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 
 from leanfit.cache import fingerprint, write_cached
-from leanfit.data.available import available_memory
+from leanfit.data.limits import available_memory
 from leanfit.data.outcome import Outcome
 from leanfit.families.catalogue import family_of
 from leanfit.methods.shared.training import loss_of, observed

@@ -10,7 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from leanfit.data.available import available_memory
+from leanfit.data.limits import available_memory
 from leanfit.errors import InputError
 from leanfit.study.execution.fits import Fits
 from leanfit.study.execution.processes import WorkerPool, can_start_processes

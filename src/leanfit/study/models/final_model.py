@@ -104,8 +104,8 @@ class ModelMaker:
             method=key.method,
             setting=CATALOGUE[key.method].setting(key, penalty, problem.family, outcome),
             rows=len(dataset.table),
-            written=(dataset.written or Written()).of(read),
-            labels=dataset.labels.of(read, levels),
+            written=(dataset.written or Written()).restricted_to(read),
+            labels=dataset.labels.restricted_to(read, levels),
             fingerprint=fingerprint(dataset.table, outcome, {one.name for one in chosen}),
         )
         if problem.family.abilities.timed:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from leanfit.data.available import available_memory
-from leanfit.data.limits import check_memory
+from leanfit.data.limits import available_memory, check_memory
 from leanfit.data.table import Dataset
 from leanfit.errors import InputError
 from leanfit.families.catalogue import family_of

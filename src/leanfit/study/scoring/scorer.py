@@ -198,9 +198,9 @@ class Scorer:
 
     def _by_horizon(self, draws: Draws) -> Draws:
         """Widen the interval if only some periods reach the horizon. One alone gives none."""
-        if self.outcome.short is None:
+        if self.outcome.short_of_horizon is None:
             return draws
-        units = len(np.unique(self.unit_of_row[self.outcome.reaching]))
+        units = len(np.unique(self.unit_of_row[self.outcome.rows_reaching_horizon]))
         return replace(draws, widening=_multiplier(units) / self.multiplier)
 
     def _linearised(self, fits: Sequence[Linearised]) -> Draws:

@@ -42,7 +42,7 @@ def tested_rows(dataset: Dataset, splits: Splits) -> Dataset:
             if _is_short(known.take(split.train)) or _is_short(known.take(split.test)):
                 short[split.test] = True
         if short.any():
-            dataset = replace(dataset, outcome=replace(dataset.outcome, short=short))
+            dataset = replace(dataset, outcome=replace(dataset.outcome, short_of_horizon=short))
     return dataset.take(splits.tested)
 
 

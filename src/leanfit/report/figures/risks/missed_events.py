@@ -20,7 +20,7 @@ def misses(result: Result, rules: RulesShown, scored: ScoredModels) -> dict[str,
     """
     if not result.family.abilities.risk or result.verdict == Verdict.NO_SIGNAL:
         return {}
-    if not len(scored.outcome.reaching) or "best" not in scored.rankings_by_site:
+    if not len(scored.outcome.rows_reaching_horizon) or "best" not in scored.rankings_by_site:
         return {}
     # Weighted rows stand for other people, and visits for the same ones again.
     is_counted = scored.events.score_weights is None and scored.outcome.people is None

@@ -23,12 +23,12 @@ from leanfit.data import limits
 from leanfit.data.cells import Cells, by_place
 from leanfit.data.limits import unreadable
 from leanfit.data.names import Names
-from leanfit.data.reading.frames import cell_text
-from leanfit.data.reading.header import Header, filled, find_header
-from leanfit.data.reading.hidden import hidden_rows_findings
-from leanfit.data.reading.margins import titles_skipped
-from leanfit.data.reading.merged import Range, fill_merged, merged_in_opendocument
-from leanfit.data.reading.sheets import choose_sheet, stated_sheet
+from leanfit.data.reading.formats.frames import cell_text
+from leanfit.data.reading.formats.sheets import choose_sheet, stated_sheet
+from leanfit.data.reading.formats.workbook_hidden import hidden_rows_findings
+from leanfit.data.reading.formats.workbook_merged import Range, fill_merged, merged_in_opendocument
+from leanfit.data.reading.layout.header import Header, filled, find_header
+from leanfit.data.reading.layout.margins import titles_skipped
 from leanfit.data.reading.source import ZIP
 from leanfit.data.spelling import number_label
 from leanfit.findings import Finding

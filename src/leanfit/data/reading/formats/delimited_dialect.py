@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from leanfit.data import limits
+from leanfit.data.cells import DELIMITERS
 from leanfit.data.limits import unreadable
-from leanfit.data.reading.header import Header, find_header
-from leanfit.data.reading.text import Text, refuse_binary
+from leanfit.data.reading.encoding import TextFile, refuse_binary
+from leanfit.data.reading.layout.header import Header, find_header
 from leanfit.settings import FileOptions
 
-SEPARATORS = (",", ";", "\t", "|")
 # The first stands for any run of spaces, and the second for runs of two or more.
 _SPACES, _GAPS = " ", "  "
 _HEAD_LINES, _HEAD_CHARACTERS = 300, 500_000
@@ -25,7 +25,7 @@ class SplitLine:
 
 
 @dataclass(frozen=True)
-class TextFormat:
+class Dialect:
     """How a delimited file is written, and where its header and body are."""
 
     separator: str
@@ -36,13 +36,13 @@ class TextFormat:
     body_start: int  # This is that line's first byte.
 
 
-def find_dialect(text: Text, names: Sequence[str], options: FileOptions) -> TextFormat:
+def find_dialect(text: TextFile, names: Sequence[str], options: FileOptions) -> Dialect:
     """Find the separator under which a row holds the names and is as wide as the rows below."""
     csv.field_size_limit(2**31 - 1)
     lines = _head(text)
     head = "".join(lines)
     stated = re.match(r'"?sep=([^\w\r\n"])"?[\r\n,;]', head, re.IGNORECASE)
-    usual = [stated[1]] if stated else [s for s in SEPARATORS if s in head] + [";"]
+    usual = [stated[1]] if stated else [s for s in DELIMITERS if s in head] + [";"]
     dialects = _dialects(lines, dict.fromkeys(usual), names, options)
     if not dialects:
         raise unreadable("The file is empty. It needs a header and some rows.")
@@ -54,11 +54,11 @@ def find_dialect(text: Text, names: Sequence[str], options: FileOptions) -> Text
     )
 
 
-def _head(text: Text) -> list[str]:
+def _head(text: TextFile) -> list[str]:
     lines, characters = [], 0
     for line in islice(text.lines(), _HEAD_LINES):
         if len(line) > limits.MAX_COLUMNS * 10:  # A vast row is refused before it is split.
-            limits.check_shape(0, max(map(line.count, SEPARATORS)) + 1)
+            limits.check_shape(0, max(map(line.count, DELIMITERS)) + 1)
         lines.append(line)
         characters += len(line)
         if characters > _HEAD_CHARACTERS and len(line) * len(lines) > 2 * _HEAD_CHARACTERS:
@@ -69,7 +69,7 @@ def _head(text: Text) -> list[str]:
 
 def _dialects(
     lines: list[str], separators: Iterable[str], names: Sequence[str], options: FileOptions
-) -> list[TextFormat]:
+) -> list[Dialect]:
     dialects = []
     for separator in separators:
         padded = any(f'{separator} "' in line for line in lines)
@@ -83,7 +83,7 @@ def _dialects(
         if one_column and not any(text.startswith('"') for text in below):
             header = replace(header, width=1, fit=0.0)  # Here 1,5 is a number, and no named row.
         start = len("".join(above).encode())
-        dialects.append(TextFormat(separator, padded, header, head, line, start))
+        dialects.append(Dialect(separator, padded, header, head, line, start))
     return dialects
 
 

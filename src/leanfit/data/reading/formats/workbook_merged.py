@@ -8,9 +8,9 @@ from typing import Any
 from xml.etree.ElementTree import iterparse
 
 from leanfit.data.names import name_key
-from leanfit.data.reading.frames import cell_text
-from leanfit.data.reading.header import filled
-from leanfit.data.reading.two_rows import joined_names
+from leanfit.data.reading.formats.frames import cell_text
+from leanfit.data.reading.layout.header import filled
+from leanfit.data.reading.layout.two_rows import joined_names
 
 # This is the first and the last cell, each as a row and a column.
 Range = tuple[tuple[int, int], tuple[int, int]]

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from leanfit.data import limits
 from leanfit.data.cells import Cells
-from leanfit.data.reading.frames import from_frame
-from leanfit.data.reading.text import decoded
+from leanfit.data.reading.encoding import decoded
+from leanfit.data.reading.formats.frames import from_frame
 from leanfit.settings import FileOptions
 
 _QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""

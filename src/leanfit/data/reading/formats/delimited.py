@@ -11,18 +11,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leanfit.data import limits
-from leanfit.data.cells import Cells, by_place, end_to_end, equal_to, is_number, rows_as_columns
-from leanfit.data.reading.dialect import SEPARATORS, TextFormat, find_dialect, split_lines
-from leanfit.data.reading.header import filled
-from leanfit.data.reading.margins import titles_skipped
-from leanfit.data.reading.regular import Regular, read_regular
-from leanfit.data.reading.text import Text
-from leanfit.data.reading.two_rows import Row
+from leanfit.data.cells import (
+    DELIMITERS,
+    Cells,
+    by_place,
+    end_to_end,
+    equal_to,
+    is_number,
+    rows_as_columns,
+)
+from leanfit.data.reading.encoding import TextFile
+from leanfit.data.reading.formats.delimited_arrow import Regular, read_regular
+from leanfit.data.reading.formats.delimited_dialect import Dialect, find_dialect, split_lines
+from leanfit.data.reading.layout.header import filled
+from leanfit.data.reading.layout.margins import titles_skipped
+from leanfit.data.reading.layout.two_rows import Row
 from leanfit.data.values.numbers import EXACT, all_readings, marks_shown
 from leanfit.findings import Finding
 from leanfit.settings import FileOptions
 
-LONG = 20_000  # A file with more lines is long.
+LONG_FILE_LINES = 20_000  # A file with more lines is long.
 _SPARE_LINES = 1_000  # Notes may take so many lines beyond the limit on rows.
 _BLOCK_CELLS = 2_000_000
 _PLAIN = re.compile(r"-?\d{1,15}(\.\d+)?([eE][+-]?\d\d?)?|NA|")
@@ -33,11 +41,11 @@ def read_delimited(
 ) -> Cells:
     """Read delimited text. Unless `as_typed`, a long file's plain numbers never become text."""
     stated = options.encoding
-    text = Text(file, stated)
+    text = TextFile(file, stated)
     dialect = find_dialect(text, names, options)
     header, head = dialect.header, dialect.head
     limits.check_shape(text.most_lines - _SPARE_LINES, header.width)
-    long = not as_typed and text.most_lines > LONG
+    long = not as_typed and text.most_lines > LONG_FILE_LINES
     cells = _body(text, dialect, *(_plain_columns(dialect) if long else (set(), None)))
 
     first, *_, last = [*cells.columns.values()] * 2
@@ -60,7 +68,7 @@ def read_delimited(
     return replace(cells, findings=findings, marked=text.marked)
 
 
-def _plain_columns(dialect: TextFormat) -> tuple[set[int], str | None]:
+def _plain_columns(dialect: Dialect) -> tuple[set[int], str | None]:
     """Find the columns that start with only bare numbers, and the decimal mark they show."""
     header = dialect.header
     rows = [record.cells[: header.width] for record in dialect.head[header.row + 1 :][:50]]
@@ -72,7 +80,7 @@ def _plain_columns(dialect: TextFormat) -> tuple[set[int], str | None]:
     return plain, "." if marks else None
 
 
-def _body(text: Text, dialect: TextFormat, numeric: set[int], decimal: str | None) -> Cells:
+def _body(text: TextFile, dialect: Dialect, numeric: set[int], decimal: str | None) -> Cells:
     separator, header, width = dialect.separator, dialect.header, dialect.header.width
     storage = np.empty((text.most_lines if numeric else 0, width), order="F")
     start = Regular(
@@ -81,7 +89,7 @@ def _body(text: Text, dialect: TextFormat, numeric: set[int], decimal: str | Non
         dialect.body_start,
         dialect.body_line,
     )
-    if separator in SEPARATORS and not dialect.padded_quotes:
+    if separator in DELIMITERS and not dialect.padded_quotes:
         start = read_regular(text, dialect, numeric, storage)
     columns, stop, done = start.columns, start.stop, len(start.lines)
     # The rest of an irregular file is text, and a long serial number loses digits.

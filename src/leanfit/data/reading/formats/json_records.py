@@ -8,8 +8,8 @@ from typing import Any
 from leanfit.data import limits
 from leanfit.data.cells import Cells
 from leanfit.data.limits import unreadable
-from leanfit.data.reading.frames import from_frame, in_one_cell
-from leanfit.data.reading.text import decoded
+from leanfit.data.reading.encoding import decoded
+from leanfit.data.reading.formats.frames import from_frame, in_one_cell
 from leanfit.settings import FileOptions
 
 _SPACES = re.compile(r"\s*")

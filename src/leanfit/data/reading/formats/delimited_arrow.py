@@ -15,10 +15,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from leanfit.arrays import Floats, Ints
-from leanfit.data.cells import is_text
-from leanfit.data.reading.dialect import TextFormat
-from leanfit.data.reading.text import Text, line_feeds
-from leanfit.data.threads import in_threads
+from leanfit.data.cells import in_threads, is_text
+from leanfit.data.reading.encoding import TextFile, line_feeds
+from leanfit.data.reading.formats.delimited_dialect import Dialect
 
 _BLANKS = ["", "NA"]
 
@@ -44,7 +43,7 @@ class _Chunk:
 
 
 def read_regular(
-    text: Text, dialect: TextFormat, numeric: Collection[int], storage: Floats
+    text: TextFile, dialect: Dialect, numeric: Collection[int], storage: Floats
 ) -> Regular:
     """Put the `numeric` columns in `storage`. One that turns out to hold a word becomes text."""
     width, still_numeric = dialect.header.width, set(numeric)
@@ -83,7 +82,7 @@ def read_regular(
     return Regular(columns, np.concatenate(lines), stop, line)
 
 
-def _part(data: bytes, dialect: TextFormat, numeric: Collection[int]) -> _Chunk | None:
+def _part(data: bytes, dialect: Dialect, numeric: Collection[int]) -> _Chunk | None:
     """Parse a run of lines, or return None if some line is not one row."""
     as_text = dict.fromkeys(range(dialect.header.width), pa.string())
     try:
@@ -106,7 +105,7 @@ def _part(data: bytes, dialect: TextFormat, numeric: Collection[int]) -> _Chunk 
 
 
 def _parse(
-    data: bytes, dialect: TextFormat, types: Mapping[int, pa.DataType]
+    data: bytes, dialect: Dialect, types: Mapping[int, pa.DataType]
 ) -> list[pa.ChunkedArray]:
     """Parse the columns at the places that have `types`."""
     own = pa.allocate_buffer(len(data))  # Arrow must never call back into Python.

@@ -9,12 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from leanfit.data import limits
-from leanfit.data.cells import Cells, as_text, by_place, end_to_end, equal_to, rows_as_columns
+from leanfit.data.cells import (
+    DELIMITERS,
+    Cells,
+    as_text,
+    by_place,
+    end_to_end,
+    equal_to,
+    rows_as_columns,
+)
 from leanfit.data.limits import unreadable
 from leanfit.data.names import column_names, name_key
-from leanfit.data.reading.dialect import SEPARATORS
-from leanfit.data.reading.header import is_data, like_values
-from leanfit.data.reading.margins import trim_margins
+from leanfit.data.reading.layout.header import is_data, like_values
+from leanfit.data.reading.layout.margins import trim_margins
 from leanfit.data.spelling import trim
 from leanfit.data.values.numbers import is_numeral
 from leanfit.data.wording import count, listing, quoted
@@ -159,7 +166,7 @@ def _check_widths(cells: Cells) -> Cells:
         )
     if not len(short):
         return cells
-    if cells.separator not in SEPARATORS:
+    if cells.separator not in DELIMITERS:
         raise unreadable(
             f"There are fewer cells in {cells.where(short[0])} than in the header, and spaces do "
             "not show which is blank. Write NA in blank cells, or save the table as CSV."

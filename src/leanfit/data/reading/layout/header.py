@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from leanfit.data.names import name_key
-from leanfit.data.reading.two_rows import Row, needs_no_help, two_row_names
+from leanfit.data.reading.layout.two_rows import Row, needs_no_help, two_row_names
 from leanfit.data.spelling import is_blank_number
 from leanfit.data.values.numbers import as_number, is_numeral, without_limit_sign
 from leanfit.settings import FileOptions

@@ -12,12 +12,11 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from leanfit.data.limits import unreadable
-from leanfit.data.reading.questions import which_encoding
 from leanfit.errors import InputError
 from leanfit.findings import Answer
 
-PART = 2**21  # So many bytes are read at a time.
-START = 30_000_000  # So many bytes show the encoding.
+PART_BYTES = 2**21  # So many bytes are read at a time.
+SAMPLE_BYTES = 30_000_000  # So many bytes show the encoding.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
@@ -48,7 +47,7 @@ def decoded(data: bytes, stated: str | None) -> str:
 
 
 @dataclass
-class Text:
+class TextFile:
     """A file that is read a part at a time: fresh memory for all of it is slow to come by."""
 
     stream: BinaryIO
@@ -56,7 +55,7 @@ class Text:
 
     @cached_property
     def encoding(self) -> str:
-        return codec_name(self.stated or encoding_of(next(self._as_stored(START), b"")))
+        return codec_name(self.stated or encoding_of(next(self._as_stored(SAMPLE_BYTES), b"")))
 
     @property
     def marked(self) -> bool:
@@ -66,11 +65,11 @@ class Text:
     @cached_property
     def most_lines(self) -> int:
         self.stream.seek(0)
-        return 1 + sum(map(line_feeds, iter(lambda: self.stream.read(PART), b"")))
+        return 1 + sum(map(line_feeds, iter(lambda: self.stream.read(PART_BYTES), b"")))
 
     def parts(self, start: int = 0, least: int = 0) -> Iterator[bytes]:
         """Yield whole lines in UTF-8, from byte `start`, and `least` bytes or more at a time."""
-        size, encoding = max(PART, least), self.encoding
+        size, encoding = max(PART_BYTES, least), self.encoding
         for data in self._as_stored(size):
             text = data if encoding == "utf-8" else data.decode(encoding).encode()
             text = text.removeprefix(codecs.BOM_UTF8)
@@ -106,3 +105,31 @@ def codec_name(stated: str) -> str:
             kind="no-encoding",
             about=["encoding"],
         ) from None
+
+
+# Windows and old Macs save text in these. Nothing in a file says which, so the user does.
+_OFFERED = {
+    "gb18030": "Simplified Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "cp950": "Traditional Chinese",
+    "cp1251": "Cyrillic",
+    "cp1250": "Central European",
+    "cp1254": "Turkish",
+    "cp1253": "Greek",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1252": "Western European",
+    "mac-roman": "Western European, from an old Mac",
+    "utf-8": "Unicode",
+}
+
+
+def which_encoding(cause: str, tried: str | None = None) -> InputError:
+    answers = (
+        Answer(f"The text is {writing}", {"encoding": encoding})
+        for encoding, writing in _OFFERED.items()
+        if encoding != tried
+    )
+    message = f"{cause} Say how its text is encoded, or save it as UTF-8."
+    return InputError(message, *answers, kind="which-encoding", about=["encoding"])

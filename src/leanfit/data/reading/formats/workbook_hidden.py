@@ -9,7 +9,7 @@ from xml.etree.ElementTree import fromstring, iterparse
 import numpy as np
 
 from leanfit.arrays import Ints
-from leanfit.data.reading.merged import ODS_TABLE, ods_number
+from leanfit.data.reading.formats.workbook_merged import ODS_TABLE, ods_number
 from leanfit.data.wording import count
 from leanfit.findings import Finding
 

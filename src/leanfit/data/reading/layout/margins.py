@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.cells import Cells, as_text, equal_to, is_text
 from leanfit.data.names import name_key
-from leanfit.data.reading.header import filled
-from leanfit.data.reading.two_rows import Row
+from leanfit.data.reading.layout.header import filled
+from leanfit.data.reading.layout.two_rows import Row
 from leanfit.data.spelling import is_blank_number, tidy
 from leanfit.data.values.numbers import (
     as_number,

@@ -13,11 +13,11 @@ from rdata.parser import RObject, RObjectType
 
 from leanfit.data.cells import Cells
 from leanfit.data.names import Names
-from leanfit.data.reading.frames import from_frame, in_one_cell
-from leanfit.data.reading.labels import with_labels
-from leanfit.data.reading.r_objects import VECTORS, attributes, classes, parse, tables_in
-from leanfit.data.reading.sheets import choose_sheet, stated_sheet
-from leanfit.data.reading.text import codec_name
+from leanfit.data.reading.encoding import codec_name
+from leanfit.data.reading.formats.frames import from_frame, in_one_cell
+from leanfit.data.reading.formats.r_objects import VECTORS, attributes, classes, parse, tables_in
+from leanfit.data.reading.formats.sheets import choose_sheet, stated_sheet
+from leanfit.data.reading.formats.statistical import with_labels
 from leanfit.data.wording import listing
 from leanfit.findings import Finding
 from leanfit.settings import FileOptions
