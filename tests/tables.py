@@ -40,6 +40,12 @@ def clinic(rows=160, task="binary", seed=0, blanks=0.0):
     return table
 
 
+def normal_columns(rows, columns=4):
+    """Give unrelated columns, and their generator, from which a test draws its own outcome."""
+    random = np.random.default_rng(3)
+    return pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x"), random
+
+
 def noise(rows, columns, seed, task="binary"):
     random = np.random.default_rng(seed)
     table = pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x")

@@ -89,12 +89,6 @@ def test_resamples_draw_with_replacement():
     assert (counts == 0).mean() == pytest.approx(np.exp(-1), abs=0.04)
 
 
-def test_with_fewer_groups_than_folds_each_is_a_fold():
-    table = clinic().assign(site=np.arange(160) % 3)
-    (folds,) = quick(table, groups="site").result.splits.test_fold
-    assert pd.crosstab(folds, table.site).astype(bool).sum().tolist() == [1, 1, 1]
-
-
 def test_a_splitter_of_ones_own_sets_the_outer_folds():
     (folds,) = quick(clinic(), cv=KFold(4)).result.splits.test_fold
     assert folds.tolist() == np.arange(4).repeat(40).tolist()

@@ -1,3 +1,5 @@
+"""Each rule picks its model from a validation curve."""
+
 from dataclasses import replace
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""Held-out scores, their intervals and the calibration match plain twins."""
+
 from dataclasses import replace
 
 import numpy as np

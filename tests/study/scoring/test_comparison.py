@@ -1,3 +1,5 @@
+"""A model is compared with a score that is already in use."""
+
 import numpy as np
 import pytest
 import statsmodels.api as sm

@@ -211,5 +211,5 @@ def test_a_problem_has_one_fingerprint_in_every_process():
         "import leanfit; from leanfit.cache import fingerprint; from tables import *; "
         "print(fingerprint(leanfit, problem_of(clinic(blanks=0.05))))"
     )
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[1])
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2])
     assert printed.decode().strip() == fingerprint(leanfit, problem_of(clinic(blanks=0.05)))

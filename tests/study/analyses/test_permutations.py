@@ -1,3 +1,5 @@
+"""The permutation test finds a real signal, and its p-values are uniform on noise."""
+
 from dataclasses import replace
 
 import numpy as np

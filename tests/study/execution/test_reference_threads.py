@@ -24,7 +24,7 @@ reference.boosted_sums(problem, Split.of(problem.all_rows % 5 > 0, problem.all_r
 def test_even_the_fit_that_first_imports_scikit_learn_has_one_thread():
     printed = subprocess.check_output(
         [sys.executable, "-c", FIRST_FIT],
-        cwd=Path(__file__).parents[2],
+        cwd=Path(__file__).parents[3],
         env=os.environ | {"OMP_NUM_THREADS": "4"},
         text=True,
     )

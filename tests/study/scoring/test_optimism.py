@@ -1,3 +1,5 @@
+"""Intervals allow for how the folds differ from the final model's rows."""
+
 import numpy as np
 import pytest
 

@@ -1,4 +1,7 @@
+"""Splits are pairs of training and test rows, and match scikit-learn's folds."""
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +9,7 @@ from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 import leanfit
 from leanfit.study.splits.units import Units
-from tests.tables import clinic, problem_of
+from tests.tables import clinic, kinds, problem_of, quick
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 7), st.integers(0, 50), st.booleans())
@@ -42,3 +45,25 @@ def test_a_share_of_the_training_units_keeps_groups_whole_and_the_test_rows():
         people = table.person[half.train].unique()
         assert table.person.isin(people).sum() == len(half.train)
         assert len(people) == pytest.approx(table.person[split.train].nunique() / 2, abs=1)
+
+
+def test_a_fold_per_group_is_not_repeated():
+    table = clinic().assign(site=np.arange(160) % 3)
+    study = quick(table, groups="site", repeats=20, method="kbest")
+    assert (study.result.settings.folds, study.result.settings.repeats) == (3, 1)
+    assert study.result.choices["best"].held_out.scores["auprc"].split_range is None
+    assert "too few groups for 5 folds" in kinds(study)["few-folds"].message
+
+
+def test_few_groups_of_one_class_each_share_folds():
+    table = clinic()
+    table["litter"] = np.arange(160) % 3 + 3 * table.y
+    result = quick(table, groups="litter", method="kbest").result
+    assert table.y.groupby(result.splits.test_fold[0]).nunique().tolist() == [2, 2, 2]
+    assert result.choices["best"].held_out.scores["auroc"].mean > 0.75
+
+
+def test_with_fewer_groups_than_folds_each_is_a_fold():
+    table = clinic().assign(site=np.arange(160) % 3)
+    (folds,) = quick(table, groups="site").result.splits.test_fold
+    assert pd.crosstab(folds, table.site).astype(bool).sum().tolist() == [1, 1, 1]

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 import leanfit
 from leanfit.cli.result import study_text
 from tests.outcomes import OPTIONS, with_outcome
+from tests.tables import clinic, quick
 
 
 def fixed(table, target="y", **options):
@@ -69,3 +70,13 @@ def test_its_ridge_penalty_is_tuned_under_the_classic_protocol_too():
     risk = fixed(table, method="ridge", protocol="classic").model().predict(table)
     spread = twin.predict_proba(table[["a", "b", "c"]])[:, 1].std()
     assert np.asarray(risk).std() == pytest.approx(spread, rel=0.25)
+
+
+def test_kept_variables_are_in_every_model_and_are_the_baseline():
+    result = quick(clinic(400), keep="noise").result
+    assert all("noise" in choice.model.names for choice in result.choices.values())
+    assert result.choices["none"].model.names == ("noise",)
+    assert result.signal
+    enough = quick(clinic(400), keep=["dose", "ward", "age"], repeats=3).summary()
+    assert (enough["signal"], enough["recommended"]) == (False, "none")
+    assert enough["answer"].startswith("No other variable adds")

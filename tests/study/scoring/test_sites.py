@@ -6,7 +6,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import leanfit
-from tests.tables import noise, quick
+from leanfit.cli.result import study_text
+from leanfit.report.text.paper.results import results_text
+from tests.tables import noise, normal_columns, quick
 
 
 def hospitals(sites=5, each=200):
@@ -53,3 +55,15 @@ def test_a_true_relation_between_series_is_found():
     result = quick(table.assign(y=table.x2 + 0.1 * table.y)).result
     assert result.signal
     assert result.choices[result.recommended].model.names[0] == "x2"
+
+
+def test_sites_whose_faults_cancel_are_told_apart():
+    table, random = normal_columns(1600)
+    site = np.arange(1600) % 8
+    table = table.assign(site=[f"s{one}" for one in site])
+    table["y"] = random.normal(np.where(site < 4, 0.5, 1.5) * table.x0, 0.5)
+    study = quick(table, "y", groups="site", method="stepwise")
+    paper = results_text(study.result, study.result.choices[study.result.recommended])
+    for text in " ".join(study_text(study).split()), paper:
+        assert "Among the 8 sites, the calibration slope runs from 0.4" in text
+        assert "too extreme in 4, too cautious in 4" in text

@@ -80,3 +80,20 @@ def test_two_forms_of_one_score_give_one_verdict():
 def test_a_study_of_cards_denies_only_that_a_card_predicts():
     answer = quick(noise(100, 3, 0), points=5).summary()["answer"]
     assert answer.startswith("No signal: no card of points predicts y")
+
+
+def test_a_clear_signal_shows_in_a_dozen_rows():
+    """The power is about 93% here, so the test asks for the rate that the verdict promises."""
+    found = []
+    for seed in range(100, 120):  # A fold of two rows has no variance to measure an R² by.
+        table = noise(12, 2, seed, task="regression")
+        table["y"] += 2 * table.x0
+        result = quick(table, method=["kbest", "ridge"]).result
+        found.append(result.signal)
+        scores, variance = (
+            result.choices["best"].held_out.scores,
+            result.dataset.outcome.values.var(),
+        )
+        by_the_error = 1 - scores["rmse"].interval[1] ** 2 / variance
+        assert scores["r2"].interval[0] > min(-5, by_the_error)
+    assert np.mean(found) >= 0.85

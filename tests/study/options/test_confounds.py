@@ -14,8 +14,7 @@ from leanfit.design.confounds import Spline
 from leanfit.report.text.paper.methods import methods_text
 from leanfit.report.text.paper.results import results_text
 from leanfit.study.problem import Problem
-
-QUICK = {"repeats": 1, "jobs": 1}
+from tests.tables import quick
 
 
 def scans(marker=0.8, rows=720, seed=0):
@@ -35,7 +34,7 @@ def events(**how):
 
 @pytest.fixture(scope="module")
 def study():
-    return leanfit.run(events(), "y", confound="site", **QUICK)
+    return leanfit.run(events(), "y", confound="site", repeats=1, jobs=1)
 
 
 def test_a_marker_is_found_with_the_adjusted_effect_of_a_plain_regression(study):
@@ -94,7 +93,7 @@ def test_no_method_shrinks_the_confounds(study):
 
 @pytest.mark.parametrize("groups", [None, "site"])
 def test_columns_that_carry_only_the_site_add_nothing(groups):
-    study = leanfit.run(events(marker=0), "y", confound="site", groups=groups, **QUICK)
+    study = quick(events(marker=0), "y", confound="site", groups=groups)
     assert not study.result.signal and not study.model().names
     assert "No other variable adds to site" in study.summary()["answer"]
 
@@ -102,7 +101,7 @@ def test_columns_that_carry_only_the_site_add_nothing(groups):
 def test_a_confound_that_is_held_out_is_judged_within_each_group():
     table, linear, random = scans()
     table["y"] = linear + random.normal(size=len(table)) + 20 * (table.site == "C")
-    study = leanfit.run(table, "y", confound="site", groups="site", **QUICK)
+    study = quick(table, "y", confound="site", groups="site")
     scores = study.summary()["confounds"]["held_out"]
     spread = (table.y - table.groupby("site").y.transform("mean")).std(ddof=0)
     assert study.model().names == ("marker",)
@@ -116,7 +115,7 @@ def test_a_number_may_bend_so_that_its_square_adds_nothing():
     age = random.uniform(-2, 2, 500)
     noise = random.normal(size=(3, 500))
     table = pd.DataFrame({"age": age, "worn": age**2 + noise[0] / 2, "x": noise[1]})
-    study = leanfit.run(table.assign(y=age**2 + noise[2]), "y", confound="age", **QUICK)
+    study = quick(table.assign(y=age**2 + noise[2]), "y", confound="age")
     assert not study.model().names
     assert "age (as a curve)" in " ".join(study.summary()["design"])
 
@@ -162,14 +161,14 @@ def _two_targets(table, linear, random):
 def test_other_outcomes_get_their_adjusted_effects(make):
     table, options, twins = make(*scans())
     options = {"target": "y", "method": "stepwise", "max_size": 1, **options}
-    study = leanfit.run(table, confound="site", **options, **QUICK)
+    study = quick(table, confound="site", **options)
     effects = study.summary()["confounds"]["effects"]
     assert study.model().names == ("marker",)
     assert [one["effect"] for one in effects] == pytest.approx(twins, rel=0.02)
 
 
 def test_a_card_is_made_beside_the_confounds():
-    study = leanfit.run(events(), "y", confound="site", points=4, max_size=1, **QUICK)
+    study = quick(events(), "y", confound="site", points=4, max_size=1)
     assert study.model().names == ("marker",) and study.model().per_point > 0
 
 
@@ -190,7 +189,7 @@ def test_numbered_sites_are_levels():
 def test_the_answer_gives_the_score_within_a_dropped_batch(kind):
     table, linear, random = scans(marker=0)
     table = events(marker=0) if kind == "events" else table.assign(y=random.normal(linear))
-    summary = leanfit.run(table, "y", drop="site", method="lasso", **QUICK).summary()
+    summary = quick(table, "y", drop="site", method="lasso").summary()
     assert summary["answer"].startswith("Most of the gain vanishes within each site")
     within = summary["within_batches"]["within"]["mean"]
     assert within == pytest.approx(0.5, abs=0.06) if kind == "events" else within < 0.01
@@ -201,10 +200,10 @@ def test_the_answer_gives_the_score_within_a_dropped_batch(kind):
 def test_effects_that_turn_round_without_the_confound_do_not_ship_turned_round():
     table, linear, random = scans()
     table = table[["marker", "site"]].assign(y=random.normal(linear - 3 * table.site.map(ord)))
-    study = leanfit.run(table, "y", confound="site", method="stepwise", **QUICK)
+    study = quick(table, "y", confound="site", method="stepwise")
     (found,) = (one for one in study.result.findings if one.kind == "confounds-reverse")
     assert 0 < study.model().variables[0].shape.slope[0] < 0.02
-    kept = leanfit.run(table, "y", method="stepwise", **found.answers[0].options, **QUICK)
+    kept = quick(table, "y", method="stepwise", **found.answers[0].options)
     assert set(kept.model().names) == {"marker", "site"}
 
 
@@ -212,5 +211,5 @@ def test_bands_of_the_outcome_are_no_batch_and_nor_is_a_site_that_leaves_the_gai
     table, linear, random = scans(marker=3)
     table["y"] = random.normal(linear)
     table["band"] = pd.qcut(table.y, 8, labels=list("abcdefgh")).astype(str)
-    study = leanfit.run(table, "y", drop=["site", "band"], method="lasso", **QUICK)
+    study = quick(table, "y", drop=["site", "band"], method="lasso")
     assert study.result.batches is None

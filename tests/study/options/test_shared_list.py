@@ -4,8 +4,10 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pytest
+from sklearn.metrics import r2_score
 
-from tests.tables import quick
+from tests.tables import clinic, quick
 
 SCALES = ["calm", "warm", "keen"]
 
@@ -52,3 +54,19 @@ def test_the_list_honours_blocks_costs_and_kept_variables():
     options = {"block": "page=warm_*", "costs": {"page": 2, "calm_*": 9, "keen_*": 1}}
     study = run(questionnaire(), keep="keen_0", max_size=3, method="stepwise", **options)
     assert set(study.model().names) == {"keen_0", "warm_0", "warm_1", "warm_2", "warm_3"}
+
+
+def test_several_targets_are_scored_by_their_mean_r2():
+    table = clinic(task="regression")
+    table["z"] = 1000 * (table.echo + table.noise.shift(1, fill_value=0) * 9)
+    study = quick(table, ["y", "z"], reference=True)
+    result, rows = study.result, study.predictions()
+    assert (result.settings.methods, result.settings.metric) == (
+        ("stepwise", "ridge", "pca", "pls"),
+        "r2",
+    )
+    each = [r2_score(table[name], rows[f"prediction_{name}"]) for name in "yz"]
+    held_out = result.choices[result.recommended].held_out
+    assert held_out.scores["r2"].mean == pytest.approx(np.mean(each))
+    assert [one.scores["r2"].mean for one in held_out.per_target.values()] == pytest.approx(each)
+    assert min(each) > 0.6
