@@ -80,7 +80,7 @@ def test_the_true_variables_are_found_with_their_true_effects(task):
 
 
 def test_heart_gets_a_small_calibrated_model(public_tables):
-    summary = leanfit.run(public_tables / "heart.csv", target="HeartDisease").summary()
+    summary = leanfit.run(public_tables / "heart.csv", target="HeartDisease", jobs=1).summary()
     model = summary["models"][summary["recommended"]]
     assert len(model["variables"]) <= 5
     assert model["held_out"]["auprc"]["mean"] >= 0.905

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(Early stopping|penalty)")
 
 
 def test_the_published_heart_study(public_tables):
-    study = leanfit.run(public_tables / "heart.csv", target="HeartDisease", protocol="classic")
+    study = leanfit.run(public_tables / "heart.csv", "HeartDisease", protocol="classic", jobs=1)
     for name, published in PUBLISHED_HEART.items():
         choice = study.result.choices[name]
         for metric in "auprc", "auroc":

@@ -30,7 +30,7 @@ def test_the_scored_models_are_as_large_as_the_one_that_ships(seed):
 
 
 def test_on_a_small_wide_table_best_does_not_lose_to_ridge(public_tables):
-    study = leanfit.run(public_tables / "leukemia.csv", target="CLASS", repeats=2)
+    study = leanfit.run(public_tables / "leukemia.csv", target="CLASS", repeats=2, jobs=1)
     assert study.table().loc["best", "auprc"] >= 0.97
     assert "leak" not in [finding.kind for finding in study.result.findings]
 
