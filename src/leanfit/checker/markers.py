@@ -6,7 +6,7 @@ from leanfit.arrays import Ints
 from leanfit.checker.predictors import read_predictors
 from leanfit.data.cells import Cells
 from leanfit.data.checking import findings as say
-from leanfit.data.checking.check import check_columns
+from leanfit.data.checking.variables import check_columns
 from leanfit.data.roles.resolve import ColumnOption, Roles
 from leanfit.data.table import Table
 from leanfit.data.values.assemble import assemble

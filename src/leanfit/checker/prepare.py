@@ -12,10 +12,10 @@ from leanfit.checker.markers import read_markers
 from leanfit.checker.predictors import groups_of, order_of, read_predictors
 from leanfit.data.cells import Cells
 from leanfit.data.checking import findings as say
-from leanfit.data.checking.check import check_columns
 from leanfit.data.checking.follow_up import refuse_follow_up
 from leanfit.data.checking.groups import Grouping, check_groups, link
 from leanfit.data.checking.order import Order
+from leanfit.data.checking.variables import check_columns
 from leanfit.data.labels import Labels
 from leanfit.data.outcome import Outcome
 from leanfit.data.reading.codebook import read_labels

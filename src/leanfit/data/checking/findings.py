@@ -15,7 +15,11 @@ from leanfit.data.values.numbers import is_numeral, is_quantity
 from leanfit.data.wording import listing, quoted
 from leanfit.findings import Answer, Finding
 
-_MOST_ASKED = 4
+_MOST_ANSWERED = 4  # A finding about many columns has answers for only the first so many.
+# These two are judgements.
+_MOST_GRADES_FROM_ZERO = 5  # With more values, whole numbers that start at 0 are taken for a count.
+_FEWEST_SITES = 5  # An ID with fewer values is not worth offering as the groups.
+
 WHY_SET_ASIDE = {
     "identifier": "a mere label of the rows",
     "groups": "an ID that groups the rows",
@@ -28,7 +32,7 @@ WHY_SET_ASIDE = {
 }
 
 
-def way_back(name: str, column: Column) -> Answer:
+def _way_back(name: str, column: Column) -> Answer:
     """Return the answer that makes a variable of a column that was set aside."""
     if isinstance(column, Levels) and column.dates:
         return Answer(f"Use {name} as a number of days", {"numeric": [name]})
@@ -42,15 +46,17 @@ def ways_back(kinds: Mapping[str, str], columns: Mapping[str, Column]) -> tuple[
     usable = (
         name
         for name, kind in kinds.items()
-        if kind not in ("constant", "empty")
-        if not isinstance(column := columns[name], Levels)
-        or column.dates
-        or len(column.labels) <= MAX_LEVELS
+        if kind not in ("constant", "empty") and not _has_too_many_levels(columns[name])
     )
-    return tuple(way_back(name, columns[name]) for name in islice(usable, _MOST_ASKED))
+    return tuple(_way_back(name, columns[name]) for name in islice(usable, _MOST_ANSWERED))
+
+
+def _has_too_many_levels(column: Column) -> bool:
+    return isinstance(column, Levels) and not column.dates and len(column.labels) > MAX_LEVELS
 
 
 def set_aside_findings(kinds: Mapping[str, str], columns: Mapping[str, Column]) -> list[Finding]:
+    """Report the columns whose type cannot predict. Groups, order and copies have their own."""
     findings = []
     for kind in ("identifier", "date", "text", "constant", "empty"):
         if names := [name for name, its_kind in kinds.items() if its_kind == kind]:
@@ -61,23 +67,28 @@ def set_aside_findings(kinds: Mapping[str, str], columns: Mapping[str, Column]) 
 
 
 def copy_findings(copies: Mapping[str, str]) -> list[Finding]:
+    """Report the columns that were set aside as copies. `copies` maps each to its original."""
     if not copies:
         return []
     pairs = [f"{copy} (equal to {original})" for copy, original in copies.items()]
     message = f"Set aside as {WHY_SET_ASIDE['duplicate']}: {listing(pairs)}."
+    # Of several copies of one column, the first is offered.
     copy_of = {original: copy for copy, original in reversed([*copies.items()])}
     answers = tuple(
         Answer(f"Use {copy_of[original]} in place of {original}", {"drop": [original]})
-        for original in islice(dict.fromkeys(copies.values()), _MOST_ASKED)
+        for original in islice(dict.fromkeys(copies.values()), _MOST_ANSWERED)
     )
     involved = dict.fromkeys(name for pair in copies.items() for name in pair)
     return [Finding("duplicate", tuple(involved), message, answers)]
 
 
 def few_values_findings(outcome: Outcome) -> list[Finding]:
-    (name, *others), values = outcome.names, np.unique(outcome.values[:, 0])
-    counts = values[0] == 0 and len(values) > 5
-    if others or not 2 < len(values) <= FEW_VALUES or np.any(values % 1) or counts:
+    """Report a numeric target that has so few whole values that they may be grades or kinds."""
+    name = outcome.names[0]
+    values = np.unique(outcome.values[:, 0])
+    if len(outcome.names) > 1 or not 2 < len(values) <= FEW_VALUES or np.any(values % 1):
+        return []
+    if values[0] == 0 and len(values) > _MOST_GRADES_FROM_ZERO:
         return []
     message = f"The target {name} has only {len(values)} values, and is predicted as a number."
     answers = (
@@ -88,6 +99,7 @@ def few_values_findings(outcome: Outcome) -> list[Finding]:
 
 
 def level_findings(columns: Mapping[str, Column]) -> list[Finding]:
+    """Report the columns whose spellings were joined, and those that mix numbers and text."""
     levels = {
         name: column
         for name, column in columns.items()
@@ -107,11 +119,14 @@ def level_findings(columns: Mapping[str, Column]) -> list[Finding]:
             "the numbers, take the text out."
         )
         answers = (answer for name in names for answer in _words_as_blanks(name, levels[name]))
-        findings.append(Finding("mixed", tuple(names), message, (*islice(answers, _MOST_ASKED),)))
+        findings.append(
+            Finding("mixed", tuple(names), message, (*islice(answers, _MOST_ANSWERED),))
+        )
     return findings
 
 
 def ticks_findings(columns: Mapping[str, Column], declared: Collection[str]) -> list[Finding]:
+    """Report the columns that were read as lists of answers without being asked for."""
     names = [
         name
         for name, column in columns.items()
@@ -123,7 +138,7 @@ def ticks_findings(columns: Mapping[str, Column], declared: Collection[str]) -> 
     )
     answers = tuple(
         Answer(f"Each whole cell of {name} is one category", {"categorical": [name]})
-        for name in names[:_MOST_ASKED]
+        for name in names[:_MOST_ANSWERED]
         if len(as_levels(columns[name]).labels) <= MANY_LEVELS
     )
     return [Finding("several-answers", tuple(names), message, answers)] if names else []
@@ -134,13 +149,14 @@ def _words_as_blanks(name: str, levels: Levels) -> Iterator[Answer]:
     counted = zip(levels.labels, levels.counts().tolist(), strict=True)
     words = {label: rows for label, rows in counted if not is_numeral(label)}
     common = min(words.values(), default=0) >= FEWEST_NAMED_ROWS
-    if common and len(words) <= _MOST_ASKED and not any(map(is_quantity, words)):
+    if common and len(words) <= _MOST_ANSWERED and not any(map(is_quantity, words)):
         verb = "means" if len(words) == 1 else "mean"
         label = f"In {name}, {listing([quoted(word) for word in words])} {verb} not measured"
         yield Answer(label, {"missing": [f"{name}={word}" for word in words]})
 
 
 def weight_findings(variables: Mapping[str, Column]) -> list[Finding]:
+    """Report the predictors that are named like a survey's weight."""
     return [
         Finding(
             "survey-weight",
@@ -151,10 +167,11 @@ def weight_findings(variables: Mapping[str, Column]) -> list[Finding]:
         for name, column in variables.items()
         if named_like_survey_weight(name)
         if not isinstance(column, Levels) and np.fmin.reduce(column) >= 0
-    ][:_MOST_ASKED]
+    ][:_MOST_ANSWERED]
 
 
 def few_groups_findings(variables: Mapping[str, Column]) -> list[Finding]:
+    """Report the predictors that are named like an ID, as a few clinics may be."""
     return [
         Finding(
             "few-groups",
@@ -164,5 +181,7 @@ def few_groups_findings(variables: Mapping[str, Column]) -> list[Finding]:
             (Answer(f"The model must hold for new values of {name}", {"groups": name}),),
         )
         for name, column in variables.items()
-        if isinstance(column, Levels) and len(column.labels) >= 5 and named_like_id(name)
-    ][:_MOST_ASKED]
+        if isinstance(column, Levels)
+        and len(column.labels) >= _FEWEST_SITES
+        and named_like_id(name)
+    ][:_MOST_ANSWERED]

@@ -6,59 +6,75 @@ from typing import Self
 
 import numpy as np
 
-from leanfit.arrays import Floats, Ints
+from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.table import BLANK
 from leanfit.data.values.columns import Column, codes_of
 
-MOST_ROWS = 10_000
-_MOST_COLUMNS = 40
-_RUNS = 20
-# A column is alike within units if this share of its variance lies between them. It is a judgement.
-_ALIKE = 0.3
+# The searches compare at most so many rows and columns, to keep the check quick.
+SAMPLE_ROWS = 10_000
+SAMPLE_COLUMNS = 40
+_SAMPLE_RUNS = 20
+# These are judgements.
+_LEAST_ICC = 0.3  # A column is alike within units if this share of its variance is between them.
+_LEAST_VARIED = 0.05  # A column tells nothing unless this share of the rows is off its mode.
+_MOST_MARGIN = 0.6  # This caps the allowance for chance in `_are_crossed`, where units are few.
 
 
 def sample_of(rows: int) -> Ints:
     """Sample runs of consecutive rows from all over the table, since a unit's rows often adjoin."""
-    if rows <= MOST_ROWS:
+    if rows <= SAMPLE_ROWS:
         return np.arange(rows)
-    length = MOST_ROWS // _RUNS
-    return (np.linspace(0, rows - length, _RUNS, dtype=int)[:, None] + np.arange(length)).ravel()
+    length = SAMPLE_ROWS // _SAMPLE_RUNS
+    starts = np.linspace(0, rows - length, _SAMPLE_RUNS, dtype=int)
+    return (starts[:, None] + np.arange(length)).ravel()
+
+
+def sizes_of(codes: Ints) -> Ints:
+    """Count the rows of each code, blanks aside."""
+    return np.bincount(codes + 1)[1:]
 
 
 @dataclass(frozen=True)
 class Semivariances:
-    """Half the mean squared difference between two rows, by column. For random rows it is 1."""
+    """Half the mean squared difference between two rows. For unrelated rows it is 1."""
 
-    within: Floats  # The two rows share a code.
-    adjacent: Floats  # The second row has the next code.
+    within: Floats  # (columns,) The two rows share a code.
+    adjacent: Floats  # (columns,) The second row has the next code.
 
 
 @dataclass(frozen=True)
-class Traits:
+class RankedColumns:
     """Some rows of some columns, as standardised ranks, so that no far value decides."""
 
     names: tuple[str, ...]
-    ranks: Floats  # This is (rows, columns), with NaN where blank.
+    ranks: Floats  # (rows, columns), with NaN where blank
 
     @classmethod
     def of(cls, columns: Mapping[str, Column], rows: Ints) -> Self:
-        names = list(columns)[:: 1 + (len(columns) - 1) // _MOST_COLUMNS or 1]
-        ranks = {name: _ranks(codes_of(columns[name], rows)) for name in names}
-        varied = {name: each for name, each in ranks.items() if each is not None}
+        """Rank these rows of an even sample of the columns. Those that hardly vary are left out."""
+        step = max(1, 1 + (len(columns) - 1) // SAMPLE_COLUMNS)
+        varied = {}
+        for name in list(columns)[::step]:
+            ranks = _standardised_ranks(codes_of(columns[name], rows))
+            if ranks is not None:
+                varied[name] = ranks
         return cls(tuple(varied), np.array(list(varied.values())).reshape(-1, len(rows)).T)
 
-    def spread(self, codes: Ints, without: Collection[str]) -> Semivariances:
+    def semivariances(self, codes: Ints, without: Collection[str]) -> Semivariances:
         """Compare rows in all columns but those `without`. One with no such pair of rows is NaN."""
         order = np.argsort(codes, kind="stable")[np.count_nonzero(codes == BLANK) :]
         starts = np.flatnonzero(np.diff(codes[order], prepend=BLANK))
         ranks = self.ranks[order][:, [name not in without for name in self.names]]
         known = ~np.isnan(ranks)
         ranks[~known] = 0
-        counts, sums, squares = (np.add.reduceat(v, starts) for v in (1.0 * known, ranks, ranks**2))
+        # These three are (codes, columns).
+        counts = np.add.reduceat(known.astype(float), starts)
+        sums = np.add.reduceat(ranks, starts)
+        squares = np.add.reduceat(ranks**2, starts)
         with np.errstate(invalid="ignore", divide="ignore"):
-            means, powers = sums / counts, squares / counts
+            means, mean_squares = sums / counts, squares / counts
             within = np.nansum(squares - sums * means, 0) / np.maximum(counts - 1, 0).sum(0)
-            apart = (powers[1:] + powers[:-1]) / 2 - means[1:] * means[:-1]
+            apart = (mean_squares[1:] + mean_squares[:-1]) / 2 - means[1:] * means[:-1]
             pairs = np.minimum(counts[1:], counts[:-1])
             adjacent = np.nansum(apart * pairs, 0) / pairs.sum(0)
         return Semivariances(within, adjacent)
@@ -71,31 +87,46 @@ class Traits:
         against: Floats | float = 1.0,
         ordered: bool = False,
     ) -> float:
-        """Return the median share of variance between units, or 0 unless most columns are alike.
+        """Return the columns' median intraclass correlation, or 0 unless most columns have one.
 
-        `against` is the spread to be expected of strangers. For `ordered` codes it is that of
-        neighbours: rows of one age are alike too, but no more so than rows a year apart.
+        It takes the `fewest` units, and as many repeats. `against` is the semivariance of rows from
+        different units. For `ordered` codes it is that of neighbours: rows of one age are alike
+        too, but no more so than rows a year apart.
         """
-        distinct = np.count_nonzero(np.bincount(codes + 1)[1:])
-        repeats = np.count_nonzero(codes != BLANK) - distinct
-        if min(distinct, repeats) < fewest:
+        units = np.count_nonzero(sizes_of(codes))
+        repeats = np.count_nonzero(codes != BLANK) - units
+        if min(units, repeats) < fewest:
             return 0.0
-        spread = self.spread(codes, without)
-        strangers = np.minimum(spread.adjacent, 1) if ordered else against
+        semivariances = self.semivariances(codes, without)
+        strangers = np.minimum(semivariances.adjacent, 1) if ordered else against
         with np.errstate(invalid="ignore", divide="ignore"):
-            shares = 1 - spread.within / strangers
-        # A column that every unit runs through, as it does its visits, speaks neither way.
-        crossed = spread.within > 1 + min(3 * np.sqrt(2 / distinct), 0.6) * distinct / repeats
-        shares = shares[np.isfinite(shares) & ~crossed]
-        alike = np.count_nonzero(shares > max(_ALIKE, 2 / np.sqrt(repeats)))
-        if alike + crossed.any() < 2 or 2 * alike <= len(shares):
+            correlations = 1 - semivariances.within / strangers
+        crossed = _are_crossed(semivariances.within, units, repeats)
+        correlations = correlations[np.isfinite(correlations) & ~crossed]
+        by_chance = 2 / np.sqrt(repeats)  # This is about two standard errors.
+        alike = np.count_nonzero(correlations > max(_LEAST_ICC, by_chance))
+        # It takes two signs of a unit, of which a column such as the visit's number may be one.
+        if alike + crossed.any() < 2 or alike <= len(correlations) / 2:
             return 0.0
-        return float(np.median(shares))
+        return float(np.median(correlations))
 
 
-def _ranks(codes: Ints) -> Floats | None:
-    counts = np.bincount(codes + 1)[1:]
-    if counts.sum() - counts.max(initial=0) < max(2, 0.05 * len(codes)):
-        return None  # Nearly all rows have the same value.
-    ranks = counts.cumsum() - (counts + counts.sum()) / 2
-    return np.append(ranks / np.sqrt(counts @ ranks**2 / (counts.sum() - 1)), np.nan)[codes]
+def _are_crossed(within: Floats, units: int, repeats: int) -> Bools:
+    """Mark the columns that every unit runs through, as it does its visits.
+
+    These vary more within units than chance allows, by three standard errors, and say nothing of
+    whether the units differ.
+    """
+    margin = min(3 * np.sqrt(2 / units), _MOST_MARGIN)
+    return within > 1 + margin * units / repeats
+
+
+def _standardised_ranks(codes: Ints) -> Floats | None:
+    """Return midranks with mean 0 and variance 1, or None if nearly all rows have one value."""
+    counts = sizes_of(codes)
+    known = counts.sum()
+    if known - counts.max(initial=0) < max(2, _LEAST_VARIED * len(codes)):
+        return None
+    ranks = counts.cumsum() - (counts + known) / 2
+    deviation = np.sqrt(counts @ ranks**2 / (known - 1))
+    return np.append(ranks / deviation, np.nan)[codes]

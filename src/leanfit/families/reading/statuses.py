@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from leanfit.arrays import Bools, Floats
-from leanfit.data.checking.durations import share_longer
+from leanfit.data.checking.follow_up import share_longer
 from leanfit.data.outcome import Outcome
 from leanfit.data.roles.targets import find_class, is_the_event, match_classes
 from leanfit.data.spelling import level_key, truth

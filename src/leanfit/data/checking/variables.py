@@ -15,13 +15,17 @@ from leanfit.findings import Answer, Finding
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedColumns:
+    """The columns that a study may use, and those that it may not."""
+
     variables: dict[str, Column]
-    set_aside: dict[str, str]  # Each column has the kind of its finding.
+    set_aside: dict[str, str]  # Each column has its reason, as a key of `WHY_SET_ASIDE`.
     findings: list[Finding]
 
 
-def check_columns(typed: Typed, uses: Mapping[str, str], keep: Mapping[str, bool]) -> Checked:
+def check_columns(
+    typed: Typed, uses: Mapping[str, str], keep: Mapping[str, bool]
+) -> CheckedColumns:
     """Turn the typed columns into variables, and say which are set aside.
 
     `uses` has the columns that serve the splits instead, as "groups" or "order". `keep` has the
@@ -49,12 +53,13 @@ def check_columns(typed: Typed, uses: Mapping[str, str], keep: Mapping[str, bool
         *say.level_findings(variables),
         *say.ticks_findings(variables, typed.declared),
     ]
-    checked = Checked(variables, set_aside, findings)
+    checked = CheckedColumns(variables, set_aside, findings)
     _check_enough_is_left(checked, typed, keep)
     return checked
 
 
-def _check_enough_is_left(checked: Checked, typed: Typed, keep: Mapping[str, bool]) -> None:
+def _check_enough_is_left(checked: CheckedColumns, typed: Typed, keep: Mapping[str, bool]) -> None:
+    """Ask if a column that is to be kept was set aside, or if no predictor is left."""
     questions = [
         Finding(
             "kept-but-set-aside",
@@ -87,6 +92,7 @@ def _check_enough_is_left(checked: Checked, typed: Typed, keep: Mapping[str, boo
 
 
 def _sorted_levels(name: str, column: Column) -> Levels:
+    """Return a categorical variable's levels in order, or refuse them if they are too many."""
     levels = as_levels(column)
     if len(levels.labels) > MAX_LEVELS and not levels.ticks:
         raise InputError(
