@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 
 from leanfit import files
-from leanfit.checker.examine import examine
-from leanfit.checker.outputs import inputs_of
-from leanfit.checker.source import Source
+from leanfit.checker.examine import Source, examine, inputs_of
 from leanfit.data.write import table_bytes
 from leanfit.errors import InputError, Inquiry
 from leanfit.model import file as model_file

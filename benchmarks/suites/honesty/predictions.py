@@ -10,8 +10,7 @@ from scipy.special import expit, softmax
 
 from benchmarks.bench import Bench, met_or_missed
 from leanfit.arrays import Floats
-from leanfit.checker.examine import examine
-from leanfit.checker.source import Source
+from leanfit.checker.examine import Source, examine
 from leanfit.model.fitted import Model
 from leanfit.settings import Options
 from leanfit.study.family_choice import settle

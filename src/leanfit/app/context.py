@@ -12,7 +12,7 @@ from leanfit.app.guard import Guard
 from leanfit.app.store import Store, StoredStudy
 from leanfit.app.supervisor import Supervisor
 from leanfit.checker.check import Check, check_table
-from leanfit.checker.source import Source
+from leanfit.checker.examine import Source
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions, Options
 

@@ -149,7 +149,7 @@ def rehearse(order: StudyOrder | None, is_wanted: Callable[[], bool]) -> None:
     import numpy as np
 
     from leanfit.api import run_with
-    from leanfit.checker.source import Source
+    from leanfit.checker.examine import Source
     from leanfit.datasets import demo
     from leanfit.settings import Options
 

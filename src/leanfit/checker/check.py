@@ -8,9 +8,8 @@ from typing import Any
 import msgspec
 
 from leanfit.checker.columns import ColumnSummary, describe_columns
-from leanfit.checker.examine import examine
+from leanfit.checker.examine import Source, examine
 from leanfit.checker.prepare import with_unanswered
-from leanfit.checker.source import Source
 from leanfit.data.cells import Cells
 from leanfit.data.limits import UNREADABLE
 from leanfit.data.roles.resolve import find_roles

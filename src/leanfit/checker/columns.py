@@ -8,9 +8,9 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.data.cells import Cells
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.recipe import RECIPES
-from leanfit.data.roles.bystanders import read_leniently
+from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.roles.resolve import Roles
 from leanfit.data.table import Dataset
 from leanfit.data.values.columns import Column, as_levels, is_blank
@@ -43,7 +43,9 @@ def describe_columns(
 ) -> dict[str, ColumnSummary]:
     """Describe these columns over all rows. Without a dataset, each is typed by its values."""
     columns = read_leniently(cells, names, roles.missing)
-    typed = Typed.of(columns, {}, RECIPES[options.protocol], roles.kinds(columns), (), roles.key)
+    typed = TypedColumns.of(
+        columns, {}, RECIPES[options.protocol], roles.kinds(columns), (), roles.key
+    )
     kinds: dict[str, str] = dict(typed.kinds)
     parts = {name: "predictor" for name in roles.predictors if kinds.get(name) in _USABLE}
     if dataset is not None:

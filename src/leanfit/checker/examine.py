@@ -1,17 +1,20 @@
 """Find all that would stop a study before its first fit."""
 
-from dataclasses import dataclass, replace
+import os
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any
 
-from leanfit.checker.outputs import check_outputs
+from leanfit import files
 from leanfit.checker.prepare import try_to_prepare
-from leanfit.checker.source import Source
 from leanfit.data.cells import Cells
 from leanfit.data.limits import UNREADABLE
+from leanfit.data.reading.read import read
 from leanfit.data.table import Dataset
-from leanfit.errors import Inquiry
-from leanfit.findings import Finding
-from leanfit.settings import Options
+from leanfit.data.write import table_bytes
+from leanfit.errors import InputError, Inquiry
+from leanfit.findings import Answer, Finding
+from leanfit.settings import FileOptions, Options
 from leanfit.study.family_choice import before_fitting
 from leanfit.study.planning import resolve
 from leanfit.study.scoring.comparison import check_comparison
@@ -19,6 +22,33 @@ from leanfit.study.splits.nested import check_splits
 from leanfit.validation.held_back import check_held_back
 
 _NO_LIKELIEST = "which-encoding"  # A wrong supposition would only garble the other questions.
+_IN_THE_FOLDER = ("report.html", "summary.json", "model.json", "models", "tables", "figures")
+
+
+class Source:
+    """A table that is read again only when the options would read it differently.
+
+    Unless it is told to `keep` them, it stores no cells, so that a study can reuse their memory.
+    """
+
+    def __init__(self, given: Any, keep: bool = False) -> None:
+        self.given = given
+        is_pipe = isinstance(given, str | os.PathLike) and not Path(given).expanduser().is_file()
+        self._keep = keep or is_pipe
+        self._kept: tuple[list[Any], Cells] | None = None
+
+    def table(self, options: Options) -> Any:
+        """Return what to hand to the reader: the cells that are kept, or else the source itself."""
+        return self.cells(options) if self._keep else self.given
+
+    def cells(self, options: Options) -> Cells:
+        as_typed = bool(options.categorical)
+        given = [getattr(options, option.name) for option in fields(FileOptions)]
+        # A second table may be a frame, which cannot be compared.
+        key = [options.target, as_typed, *(id(x) if hasattr(x, "columns") else x for x in given)]
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, read(self.given, options.target, options, as_typed=as_typed)
+        return self._kept[1]
 
 
 @dataclass(frozen=True)
@@ -63,7 +93,7 @@ def _attempt(source: Source, options: Options) -> tuple[Examination, list[Findin
     inquiry, prepared = Inquiry(), None
     with inquiry.step():
         resolve.check(options)
-    check_outputs(source.given, options, inquiry)
+    _check_outputs(source.given, options, inquiry)
     with inquiry.step(needed=True):
         prepared = try_to_prepare(source.table(options), options, inquiry)
     dataset, held_back = prepared or (None, None)
@@ -77,3 +107,34 @@ def _attempt(source: Source, options: Options) -> tuple[Examination, list[Findin
                 check_held_back(dataset, held_back, options)
     found = Examination(dataset, held_back, tuple(inquiry.findings), tuple(inquiry.questions))
     return found, inquiry.blocking
+
+
+def inputs_of(source: Any, options: Options) -> tuple[Any, ...]:
+    """Return the files that a study reads, and so must never write over."""
+    return source, options.costs, options.join, options.labels
+
+
+def _check_outputs(source: Any, options: Options, inquiry: Inquiry) -> None:
+    with inquiry.step():
+        if options.out is not None:
+            files.check_folder(options.out)
+    with inquiry.step():
+        if options.predictions is not None:
+            _check_predictions(options.predictions, options.out, inputs_of(source, options))
+
+
+def _check_predictions(path: Any, out: Any, inputs: tuple[Any, ...]) -> None:
+    files.check_file(path, inputs)
+    table_bytes(None, {"row": [1]}, path)
+    if out is None:
+        return
+    file, folder = (Path(one).expanduser().resolve() for one in (path, out))
+    own = (folder / name for name in (*_IN_THE_FOLDER, files.MANIFEST))
+    if folder.is_relative_to(file) or any(map(file.is_relative_to, own)):
+        beside = str(Path(out, "predictions.csv"))
+        raise InputError(
+            f"{path} is where the result in {out} is written. Name another file.",
+            Answer("Write them beside the result", {"predictions": beside}),
+            kind="output",
+            about=["predictions"],
+        )

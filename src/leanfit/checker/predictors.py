@@ -4,14 +4,18 @@ from dataclasses import replace
 
 from leanfit.arrays import Floats, Ints
 from leanfit.data.cells import Cells
+from leanfit.data.checking import findings as say
 from leanfit.data.checking.groups import Grouping, find_groups, given_key, refuse_doubtful_groups
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.checking.order import Order, file_order, find_order, given_order
+from leanfit.data.checking.variables import check_columns
 from leanfit.data.outcome import Outcome
 from leanfit.data.recipe import RECIPES, Recipe
-from leanfit.data.roles.bystanders import bystanders
+from leanfit.data.roles.column_options import ColumnOption
+from leanfit.data.roles.other_columns import read_label_columns
 from leanfit.data.roles.resolve import Roles
-from leanfit.data.values.assemble import gather, numeric_buffer
+from leanfit.data.table import Table
+from leanfit.data.values.assemble import assemble, gather, numeric_buffer
 from leanfit.data.values.columns import (
     Column,
     as_levels,
@@ -23,20 +27,20 @@ from leanfit.data.values.levels import Levels
 from leanfit.data.values.scales import in_order
 from leanfit.data.values.words_among_numbers import asked_together
 from leanfit.errors import InputError
-from leanfit.findings import Finding
+from leanfit.findings import Answer, Finding
 from leanfit.settings import Options
 
 
 def read_predictors(
     cells: Cells, rows: Ints, roles: Roles, options: Options
-) -> tuple[Typed, Floats, list[Finding]]:
+) -> tuple[TypedColumns, Floats, list[Finding]]:
     """Return these rows' typed columns, the array that holds their numbers, and findings.
 
     The predictors are removed from `cells` as they are read, so that their memory is reused.
     """
     used = {*roles.predictors, *roles.targets, *roles.side.values(), roles.compare or ""}
     spare = cells.without(used).take(rows)
-    others = bystanders(spare, [roles.groups.column, roles.order.column], roles.missing)
+    others = read_label_columns(spare, [roles.groups.column, roles.order.column], roles.missing)
     room = numeric_buffer(len(rows), len(roles.predictors), cells.storage)
     at_limit: dict[str, int] = {}
     questions: list[Finding] = []
@@ -62,7 +66,7 @@ def read_predictors(
     if questions:
         raise InputError.asking(asked_together(questions))
     declared = roles.kinds(columns)
-    typed = Typed.of(columns, others, recipe, declared, roles.declared, roles.key)
+    typed = TypedColumns.of(columns, others, recipe, declared, roles.declared, roles.key)
     return typed, room, limit_findings(at_limit)
 
 
@@ -91,7 +95,40 @@ def _may_bend(roles: Roles, options: Options) -> bool:
     return len(roles.targets) == 1 and not roles.keep.keys() >= set(roles.predictors)
 
 
-def groups_of(typed: Typed, rows: int, roles: Roles) -> Grouping:
+def read_markers(cells: Cells, rows: Ints, roles: Roles, options: Options) -> Table | None:
+    if not roles.markers:
+        return None
+    alone = replace(
+        roles,
+        predictors=roles.markers,
+        keep=dict.fromkeys(roles.markers, True),  # As in a fixed model, no shape is sought.
+        declared=frozenset(roles.markers),
+        groups=ColumnOption(),
+        order=ColumnOption(),
+    )
+    own = replace(cells.select(roles.markers), storage=None)
+    typed, _, _ = read_predictors(own, rows, alone, options)
+    questions = [
+        Finding(
+            "marker-set-aside",
+            (name,),
+            f"What {name} adds cannot be measured, since it is set aside as "
+            f"{say.WHY_SET_ASIDE[typed.kinds[name]]}.",
+            (
+                *say.ways_back({name: typed.kinds[name]}, typed.columns),
+                Answer("Measure no column's added value", {"added_value": None}),
+            ),
+            about=("added_value",),
+        )
+        for name in roles.markers
+        if name not in typed.variables
+    ]
+    if questions:
+        raise InputError.asking(questions)
+    return assemble(check_columns(typed, {}, {}).variables, len(rows))
+
+
+def groups_of(typed: TypedColumns, rows: int, roles: Roles) -> Grouping:
     """Find the rows that belong together, and ask if that is in doubt."""
     if roles.groups.off:
         return Grouping()
@@ -103,7 +140,9 @@ def groups_of(typed: Typed, rows: int, roles: Roles) -> Grouping:
     return grouping
 
 
-def order_of(typed: Typed, grouping: Grouping, outcome: Outcome | None, roles: Roles) -> Order:
+def order_of(
+    typed: TypedColumns, grouping: Grouping, outcome: Outcome | None, roles: Roles
+) -> Order:
     """Return the rows' order in time, as it was given or else as it is found."""
     if roles.order.column is not None:
         return given_order(roles.order.column, typed)

@@ -8,8 +8,7 @@ import numpy as np
 from leanfit.arrays import Ints
 from leanfit.checker.design import design_of
 from leanfit.checker.hold_back import hold_back
-from leanfit.checker.markers import read_markers
-from leanfit.checker.predictors import groups_of, order_of, read_predictors
+from leanfit.checker.predictors import groups_of, order_of, read_markers, read_predictors
 from leanfit.data.cells import Cells
 from leanfit.data.checking import findings as say
 from leanfit.data.checking.follow_up import refuse_follow_up
@@ -23,12 +22,12 @@ from leanfit.data.reading.costs import costs_of, read_costs
 from leanfit.data.reading.read import read
 from leanfit.data.recipe import RECIPES
 from leanfit.data.roles.blocks import Blocks, among, find_blocks
-from leanfit.data.roles.bystanders import compared
 from leanfit.data.roles.confounds import read_confounds, unused_levels
-from leanfit.data.roles.people import People
+from leanfit.data.roles.frequency_weights import FrequencyWeights
+from leanfit.data.roles.joined_rows import join_rows_by_person
+from leanfit.data.roles.other_columns import read_existing_score
 from leanfit.data.roles.resolve import Roles, find_roles
 from leanfit.data.roles.targets import Targets
-from leanfit.data.roles.visits import join_visits
 from leanfit.data.table import Dataset
 from leanfit.data.timeline.entries import with_clock, with_entries
 from leanfit.data.values.assemble import assemble, how_written
@@ -55,7 +54,7 @@ class _Sample:
     outcome: Outcome | None  # This is None while a question about it is open.
     dropped: int = 0  # So many rows have no outcome.
     test: Cells | None = None
-    people: People = field(default_factory=People)
+    frequencies: FrequencyWeights = field(default_factory=FrequencyWeights)
 
 
 def prepare(source: Any, options: Options, outcome: Outcome | None = None) -> Prepared:
@@ -131,27 +130,27 @@ def _sample(
     labelled: Ints = np.arange(len(cells))
     rows = labelled
     outcome = test = None
-    people = People()
+    frequencies = FrequencyWeights()
     with inquiry.step(needed=True):
         labelled, dropped = targets.usable_rows()
         ask_about_dropped(targets, given, options)
         rows = labelled
-        cells, joined = join_visits(cells, labelled, roles.about_people, roles.missing)
+        cells, joined = join_rows_by_person(cells, labelled, roles.about_people, roles.missing)
         inquiry.findings += [*dropped, *joined]
         with inquiry.step():
             rows, test, apart = hold_back(cells, labelled, roles, options)
             inquiry.findings += apart
         targets = targets.take(rows)
-        people = People.of(targets, options)
-        targets = people.targets(targets)
-        by_person, about_outcome = read_outcome(targets, people.options(options))
-        outcome = people.by_row(by_person)
+        frequencies = FrequencyWeights.of(targets, options)
+        targets = frequencies.expand_targets(targets)
+        by_person, about_outcome = read_outcome(targets, frequencies.without_weights(options))
+        outcome = frequencies.by_row(by_person)
         inquiry.findings += about_outcome
         # An answer may change the kind of outcome, and with it what else is to be asked.
         if RECIPES[options.protocol].follows_the_values:
             typed = [name for name in roles.targets if roles.categorical.get(name)]
             refuse_strays(by_person, targets, [*typed, *targets.numeric])
-    return _Sample(cells, rows, outcome, len(cells) - len(labelled), test, people)
+    return _Sample(cells, rows, outcome, len(cells) - len(labelled), test, frequencies)
 
 
 def _targets(cells: Cells, roles: Roles, options: Options) -> Targets:
@@ -180,7 +179,7 @@ def _dataset(sample: _Sample, roles: Roles, options: Options, inquiry: Inquiry) 
     with inquiry.step():
         markers = read_markers(cells, rows, roles, options)
     with inquiry.step():
-        existing_score = compared(beside, roles.compare, roles.missing, roles.ordered)
+        existing_score = read_existing_score(beside, roles.compare, roles.missing, roles.ordered)
     with inquiry.step():
         blocks = find_blocks(all_names, options.block)
         if options.costs is not None:
@@ -193,7 +192,7 @@ def _dataset(sample: _Sample, roles: Roles, options: Options, inquiry: Inquiry) 
         if options.target and outcome is not None:
             refuse_follow_up(typed, outcome, family_of(outcome).abilities.timed)
     with inquiry.step():
-        found = sample.people.grouping(groups_of(typed, len(rows), roles))
+        found = sample.frequencies.named_groups(groups_of(typed, len(rows), roles))
         if outcome is not None and outcome.people is not None and found.codes is not None:
             found = replace(found, codes=link([found.codes, outcome.people]))
         check_groups(found, roles.groups.column)
@@ -249,6 +248,6 @@ def _dataset(sample: _Sample, roles: Roles, options: Options, inquiry: Inquiry) 
         written=written,
         findings=tuple(inquiry.findings),
     )
-    dataset = with_order_of(options.cv, sample.people.dataset(dataset))
+    dataset = with_order_of(options.cv, sample.frequencies.expand(dataset))
     held_back = 0 if sample.test is None else len(sample.test)
     return replace(dataset, design=design_of(dataset, roles, held_back, options.cv))

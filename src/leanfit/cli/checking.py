@@ -19,7 +19,7 @@ _MOST_LEVELS = 3
 def check(file: TablePath, options: Options, as_json: AsJson = False) -> None:
     """Say what is understood of a table, and ask what a run would stop on. Nothing is fitted."""
     from leanfit.checker.check import check_table
-    from leanfit.checker.source import Source
+    from leanfit.checker.examine import Source
 
     checked = check_table(Source(file, keep=True), options)
     if as_json:

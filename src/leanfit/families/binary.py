@@ -13,7 +13,7 @@ from leanfit.data.roles.targets import (
     MIN_CLASS_ROWS,
     MOST_OFFERED,
     Targets,
-    constant,
+    constant_target,
     find_class,
     is_the_event,
     match_classes,
@@ -46,7 +46,7 @@ class BinaryReader(Reader):
         name, levels = targets.names[0], targets.levels()
         labels, counts = list(levels.labels), levels.counts()
         if len(labels) == 1:
-            raise constant(name, quoted(labels[0]))
+            raise constant_target(name, quoted(labels[0]))
         findings = []
         if options.positive is not None:
             event = find_class(name, labels, options.positive)

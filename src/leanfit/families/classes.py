@@ -9,7 +9,7 @@ import numpy as np
 
 from leanfit.arrays import Floats, Ints
 from leanfit.data.outcome import Outcome
-from leanfit.data.roles.targets import MIN_CLASS_ROWS, Targets, constant
+from leanfit.data.roles.targets import MIN_CLASS_ROWS, Targets, constant_target
 from leanfit.data.values.levels import Levels
 from leanfit.data.wording import count, listing, quoted
 from leanfit.errors import InputError
@@ -53,7 +53,7 @@ def _check_classes(name: str, levels: Levels, options: Options) -> None:
     # An answer that makes the target a yes or no must take these away.
     as_two = {option: None for option in ("family", "levels") if getattr(options, option)}
     if len(labels) == 1:
-        raise constant(name, quoted(labels[0]))
+        raise constant_target(name, quoted(labels[0]))
     if len(labels) == 2:
         raise InputError(
             f"The target {name} has two classes in the rows to study, so it is a yes or no. If it "

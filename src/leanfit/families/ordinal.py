@@ -8,7 +8,7 @@ import numpy as np
 from leanfit.arrays import Floats
 from leanfit.data.names import Names
 from leanfit.data.outcome import Outcome
-from leanfit.data.roles.resolve import given_orders
+from leanfit.data.roles.column_options import given_orders
 from leanfit.data.roles.targets import Targets
 from leanfit.data.values.levels import Levels
 from leanfit.data.values.scale_words import known_order

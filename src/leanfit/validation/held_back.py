@@ -6,7 +6,7 @@ from msgspec import structs
 
 from leanfit.data.cells import Cells
 from leanfit.data.outcome import Outcome
-from leanfit.data.roles.resolve import missing_codes
+from leanfit.data.roles.column_options import missing_codes
 from leanfit.data.table import Dataset
 from leanfit.errors import Inquiry
 from leanfit.families.catalogue import family_of

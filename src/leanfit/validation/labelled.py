@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from leanfit.data.cells import Cells
 from leanfit.data.checking.groups import Grouping, find_groups, given_key, too_few_groups
-from leanfit.data.checking.kinds import Kind, Typed
+from leanfit.data.checking.kinds import Kind, TypedColumns
 from leanfit.data.names import Names
 from leanfit.data.outcome import Outcome
 from leanfit.data.recipe import Recipe
-from leanfit.data.roles.bystanders import bystanders, compared
-from leanfit.data.roles.people import People
-from leanfit.data.roles.resolve import ColumnOption, beside_the_target, find_each, given_orders
+from leanfit.data.roles.column_options import ColumnOption, find_each, given_orders
+from leanfit.data.roles.frequency_weights import FrequencyWeights
+from leanfit.data.roles.joined_rows import join_rows_by_person
+from leanfit.data.roles.other_columns import read_existing_score, read_label_columns
+from leanfit.data.roles.resolve import beside_the_target
 from leanfit.data.roles.targets import Targets
-from leanfit.data.roles.visits import join_visits
 from leanfit.data.table import Dataset, Variable
 from leanfit.data.values.columns import MissingCodes, limit_findings
 from leanfit.data.values.conform import conform
@@ -77,15 +78,20 @@ def conform_labelled(
     ask_about_dropped(given_targets, as_given, options, known.negatives)
     present = [name for variable in wanted if (name := names.get(variable.name))]
     by = find_each(names, options.by, "by")
-    cells, joined = join_visits(cells, rows, [*present, *by, *filter(None, [compare])], missing)
+    cells, joined = join_rows_by_person(
+        cells, rows, [*present, *by, *filter(None, [compare])], missing
+    )
     findings += joined
     labelled = cells.take(rows)
     given_targets = given_targets.take(rows)
-    people = People.of(given_targets, options)
+    frequencies = FrequencyWeights.of(given_targets, options)
     by_person = read_known_outcome(
-        family, known, people.targets(given_targets), people.options(options)
+        family,
+        known,
+        frequencies.expand_targets(given_targets),
+        frequencies.without_weights(options),
     )
-    outcome = people.by_row(by_person)
+    outcome = frequencies.by_row(by_person)
     if timed:
         outcome, findings = timed.on(outcome, rows), [*timed.findings, *findings]
     at_limit: dict[str, int] = {}
@@ -93,7 +99,7 @@ def conform_labelled(
     findings += limit_findings(at_limit)
 
     used = {*columns, *side.values(), compare or ""}
-    grouping = people.grouping(_groups(labelled, used, wanted, missing, groups, options))
+    grouping = frequencies.named_groups(_groups(labelled, used, wanted, missing, groups, options))
     # Rows with no outcome yet are compared with training too, in the same bands and periods.
     parts = subgroups(cells, by, missing, orders)
     dataset = Dataset(
@@ -103,13 +109,13 @@ def conform_labelled(
         groups=grouping.codes,
         group_column=next(iter(grouping.columns), None),
         group_labels=grouping.labels,
-        compared=compared(labelled, compare, missing, orders),
+        compared=read_existing_score(labelled, compare, missing, orders),
         compared_column=compare,
         subgroups=parts and parts.take(rows),
         rows_dropped=len(cells) - len(rows),
         findings=(*cells.findings, *unanswered, *findings, *grouping.findings),
     )
-    dataset = people.dataset(dataset)
+    dataset = frequencies.expand(dataset)
     # Their answers are options of a study, which do not apply here.
     far = (replace(one, answers=()) for one in far_findings(dataset))
     return replace(dataset, findings=(*dataset.findings, *far))
@@ -127,10 +133,10 @@ def _groups(
     names = Names(cells.names)
     if asked.off:
         return Grouping()
-    columns = bystanders(cells.without(used), [asked.column], missing)
+    columns = read_label_columns(cells.without(used), [asked.column], missing)
     known: dict[str, Kind] = {v.name: v.kind for v in wanted if v.name in columns}
     key = None if options.on is None else names.key(options.on)
-    typed = Typed.of(columns, {}, Recipe(), known, known, key)
+    typed = TypedColumns.of(columns, {}, Recipe(), known, known, key)
     given = given_key(asked.column, asked.stem, typed)
     if given is None or not (few := too_few_groups(given)):
         return find_groups(given, typed, len(cells))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from leanfit.data.cells import Cells
 from leanfit.data.names import Names
-from leanfit.data.roles.resolve import find_each, given_orders
+from leanfit.data.roles.column_options import find_each, given_orders
 from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS, Table
 from leanfit.data.values.columns import limit_findings, read_levels
 from leanfit.data.wording import count, listing, quoted

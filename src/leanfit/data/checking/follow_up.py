@@ -12,7 +12,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from leanfit.arrays import Bools, Floats
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.checking.likeness import SAMPLE_ROWS
 from leanfit.data.hints import likely_labels
 from leanfit.data.names import words
@@ -56,7 +56,7 @@ _COMMON_EVENT = 0.15  # Over this share of the rows have its event.
 _STRAY_EVENTS = 0.01  # Under this share have it among those who reached the end of both times.
 
 
-def refuse_follow_up(typed: Typed, outcome: Outcome, timed: bool) -> None:
+def refuse_follow_up(typed: TypedColumns, outcome: Outcome, timed: bool) -> None:
     """Ask about each such time, and about the status of any second outcome that it belongs to.
 
     If the outcome is `timed`, its own time is known, and only further ones are sought.

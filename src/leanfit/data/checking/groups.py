@@ -8,7 +8,7 @@ import numpy as np
 from leanfit.arrays import Ints
 from leanfit.data.checking.duplicates import identical_rows
 from leanfit.data.checking.keys import GroupKey, stems_of
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.checking.near_copies import near_copies
 from leanfit.data.checking.units import find_keys
 from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS
@@ -49,7 +49,7 @@ class Grouping:
         return [key.name for key in self.keys]
 
 
-def given_key(name: str | None, stem: bool, typed: Typed) -> GroupKey | None:
+def given_key(name: str | None, stem: bool, typed: TypedColumns) -> GroupKey | None:
     """Return the key that the option `groups` names: a column, or the `stem` of its labels."""
     if name is None:
         return None
@@ -76,7 +76,7 @@ def too_few_groups(key: GroupKey) -> str | None:
 
 
 def find_groups(
-    given: GroupKey | None, typed: Typed, rows: int, clock: str | None = None
+    given: GroupKey | None, typed: TypedColumns, rows: int, clock: str | None = None
 ) -> Grouping:
     """Group the rows by the given column, or else as the table shows, and join identical rows."""
     keys = find_keys(typed, rows, clock)
@@ -107,7 +107,7 @@ def find_groups(
     return Grouping(groups, tuple(keys), labels, tuple(findings))
 
 
-def refuse_doubtful_groups(grouping: Grouping, typed: Typed) -> None:
+def refuse_doubtful_groups(grouping: Grouping, typed: TypedColumns) -> None:
     """Ask whether a predictor whose rows are alike names units, as a litter does, or kinds.
 
     To group by a kind loses a predictor, and to predict from a unit flatters the model.
@@ -195,7 +195,7 @@ def _labels(units: Levels, groups: Ints) -> tuple[str, ...]:
     )
 
 
-def _keys_finding(keys: Sequence[GroupKey], typed: Typed) -> Finding:
+def _keys_finding(keys: Sequence[GroupKey], typed: TypedColumns) -> Finding:
     """Say how these keys group the rows, or ask for one where together they link too many."""
     names = [key.name for key in keys]
     sizes = np.bincount(link([key.units.codes for key in keys]))
@@ -215,7 +215,7 @@ def _keys_finding(keys: Sequence[GroupKey], typed: Typed) -> Finding:
     return Finding("groups", tuple(names), f"{seen}. {_TOGETHER}", (_SEPARATE,), private=example)
 
 
-def _example_of_stem(key: GroupKey, typed: Typed) -> str:
+def _example_of_stem(key: GroupKey, typed: TypedColumns) -> str:
     unit = int(np.argmax(key.units.counts() > 1))
     whole = as_levels(typed.columns[key.name])
     codes = np.unique(whole.codes[key.units.codes == unit])
@@ -223,7 +223,9 @@ def _example_of_stem(key: GroupKey, typed: Typed) -> str:
     return f"(For example, {quoted(key.units.labels[unit])} joins {listing(joined, 3)}.)"
 
 
-def _given_key_findings(given: GroupKey, others: Sequence[GroupKey], typed: Typed) -> list[Finding]:
+def _given_key_findings(
+    given: GroupKey, others: Sequence[GroupKey], typed: TypedColumns
+) -> list[Finding]:
     """Say if the user's key joins no rows, or parts those that one of the `others` joins."""
     codes = given.units.codes
     groups = link([codes]).max() + 1

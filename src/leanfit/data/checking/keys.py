@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from leanfit.arrays import Ints
 from leanfit.data import hints
-from leanfit.data.checking.kinds import MIN_GROUPS, Typed
+from leanfit.data.checking.kinds import MIN_GROUPS, TypedColumns
 from leanfit.data.checking.likeness import sizes_of
 from leanfit.data.names import name_key
 from leanfit.data.table import BLANK
@@ -69,7 +69,7 @@ class GroupKey:
         return {"groups": f"{self.name}:stem" if self.stem else self.name}
 
 
-def repeated_ids(typed: Typed) -> list[GroupKey]:
+def repeated_ids(typed: TypedColumns) -> list[GroupKey]:
     """Return a key for each column that is named as an ID, or joined two tables, and repeats."""
     keys = []
     for name, kind in typed.kinds.items():
@@ -98,7 +98,7 @@ def _units_of_id(column: Column) -> Levels | None:
     return Levels(as_levels(column).labels, np.append(BLANK, codes[filled])[runs])
 
 
-def _unit_counted_by(ids: Levels, typed: Typed) -> GroupKey | None:
+def _unit_counted_by(ids: Levels, typed: TypedColumns) -> GroupKey | None:
     """Find the unit whose rows this ID only counts, as 1, 2, 3 may count a household's purchases.
 
     To group by such an ID would put each household on both sides of a split. People who are listed

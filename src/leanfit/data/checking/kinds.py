@@ -31,7 +31,7 @@ _MOST_TEXTS = 30
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedColumns:
     """The predictors, and the other columns that can tell how the rows are related."""
 
     columns: Mapping[str, Column]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leanfit.arrays import Floats, Ints
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.checking.likeness import SAMPLE_ROWS, RankedColumns
 from leanfit.data.checking.series import FEWEST_POINTS, is_undated_series, wanders_in_time
 from leanfit.data.hints import likely_labels, named_like_birth, named_like_time
@@ -51,7 +51,7 @@ def file_order(rows: int, reverse: bool = False) -> Order:
     return Order(np.arange(rows)[:: -1 if reverse else 1])
 
 
-def given_order(name: str, typed: Typed) -> Order:
+def given_order(name: str, typed: TypedColumns) -> Order:
     """Rank the rows by the column that the user named, or ask if it cannot order them."""
     moments = moments_of(typed.columns[name])
     unknown = int(np.isnan(moments).sum())
@@ -73,7 +73,7 @@ def given_order(name: str, typed: Typed) -> Order:
     return Order(ranks, name, (Finding("order", (name,), message),))
 
 
-def _too_few_times(name: str, typed: Typed, ranks: Ints) -> InputError:
+def _too_few_times(name: str, typed: TypedColumns, ranks: Ints) -> InputError:
     """Ask about a column of one or two times. The later of two can still serve as a test."""
     answers = [Answer(f"The rows need not be split by {name}", {"order": None})]
     if ranks.any():
@@ -91,7 +91,7 @@ def _too_few_times(name: str, typed: Typed, ranks: Ints) -> InputError:
     )
 
 
-def find_order(typed: Typed, targets: Floats, groups: Ints | None) -> Order:
+def find_order(typed: TypedColumns, targets: Floats, groups: Ints | None) -> Order:
     """Find the first column of time in which neighbours are alike, or else the file's own order.
 
     It takes alike outcomes and an alike predictor for a shuffled split to flatter a model, or an
@@ -122,7 +122,7 @@ def find_order(typed: Typed, targets: Floats, groups: Ints | None) -> Order:
     return replace(file_order(len(targets)), findings=(finding,))
 
 
-def _time_columns(typed: Typed) -> Iterator[tuple[str, Floats]]:
+def _time_columns(typed: TypedColumns) -> Iterator[tuple[str, Floats]]:
     """Yield the dates, and then the columns that are named as a time or count like a calendar."""
     for name in sorted(typed.labels, key=lambda name: typed.kinds[name] != "date"):
         column, kind = typed.columns[name], typed.kinds[name]
@@ -158,7 +158,7 @@ def _ranks(moments: Floats) -> Ints:
     return codes_of(moments[known])[np.maximum(known.cumsum() - 1, 0)]
 
 
-def _is_clock(typed: Typed, name: str, ranks: Ints) -> bool:
+def _is_clock(typed: TypedColumns, name: str, ranks: Ints) -> bool:
     """Tell whether the rows run through this time. A year of building is only a measurement."""
     column = typed.columns[name]
     steps = np.diff(ranks)
@@ -174,7 +174,7 @@ def _is_clock(typed: Typed, name: str, ranks: Ints) -> bool:
     return isinstance(column, Levels) or _are_evenly_spaced(np.unique(column[~np.isnan(column)]))
 
 
-def _places_in_series(ranks: Ints, typed: Typed) -> Iterator[Ints]:
+def _places_in_series(ranks: Ints, typed: TypedColumns) -> Iterator[Ints]:
     """Yield each row's place in time, and then in its own series where a few are stacked."""
     yield ranks
     times = int(ranks.max()) + 1
@@ -189,7 +189,7 @@ def _places_in_series(ranks: Ints, typed: Typed) -> Iterator[Ints]:
 
 
 def _neighbours_are_alike(
-    places: Ints, rows: Ints, clock: str, typed: Typed, targets: Floats
+    places: Ints, rows: Ints, clock: str, typed: TypedColumns, targets: Floats
 ) -> bool:
     """Tell whether rows at neighbouring places correlate, both in a target and in a predictor."""
     rows = rows[np.argsort(places[rows], kind="stable")]

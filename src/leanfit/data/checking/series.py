@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from leanfit.arrays import Floats, Ints
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.values.columns import codes_of
 from leanfit.data.values.levels import FEW_VALUES, Levels
 
@@ -48,7 +48,7 @@ def wanders_in_time(targets: Floats, ranks: Ints) -> bool:
     return any(_wanders(values, _SHORT_WALK_CORRELATION) for values in end_to_end.T)
 
 
-def is_undated_series(typed: Typed, targets: Floats, rows: Ints) -> bool:
+def is_undated_series(typed: TypedColumns, targets: Floats, rows: Ints) -> bool:
     """Tell whether these rows, as they stand in the file, look like a series that has no date."""
     if len(rows) < FEWEST_POINTS:
         return False
@@ -126,7 +126,7 @@ def _in_step(values: Floats, predictor: Floats) -> bool:
     return bool(abs(correlation) >= _STEP_CORRELATION)
 
 
-def _is_sorted(typed: Typed) -> bool:
+def _is_sorted(typed: TypedColumns) -> bool:
     """Tell whether the file is sorted by a predictor, and no other predictor wanders."""
     is_sorted = False
     for column in typed.variables.values():

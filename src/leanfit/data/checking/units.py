@@ -16,7 +16,7 @@ import numpy as np
 from leanfit.arrays import Ints
 from leanfit.data import hints
 from leanfit.data.checking.keys import GroupKey, joins_rows, repeated_ids, stems_of
-from leanfit.data.checking.kinds import MIN_GROUPS, Typed
+from leanfit.data.checking.kinds import MIN_GROUPS, TypedColumns
 from leanfit.data.checking.likeness import RankedColumns, sample_of, sizes_of
 from leanfit.data.table import BLANK
 from leanfit.data.values.columns import as_levels, codes_of
@@ -45,7 +45,7 @@ _LABELS_SEEN = 20
 _SERIAL = re.compile(r"[A-Z]{1,2}|[^\W\d]*[-_ #]?\d+")
 
 
-def find_keys(typed: Typed, rows: int, clock: str | None) -> list[GroupKey]:
+def find_keys(typed: TypedColumns, rows: int, clock: str | None) -> list[GroupKey]:
     """Return the IDs that repeat and, unless they join most rows, the best other key.
 
     `clock` is the column that was given as the order, if any.
@@ -76,7 +76,7 @@ class _UnitSearch:
         Those of these columns that the user did not ask for as predictors.
     """
 
-    def __init__(self, typed: Typed, rows: int, clock: str | None) -> None:
+    def __init__(self, typed: TypedColumns, rows: int, clock: str | None) -> None:
         self.typed = typed
         self.sample = sample_of(rows)
         self.times: list[str] = []

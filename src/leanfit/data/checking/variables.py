@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from leanfit.data.checking import findings as say
 from leanfit.data.checking.duplicates import duplicate_columns
-from leanfit.data.checking.kinds import Typed
+from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.limits import MAX_LEVELS
 from leanfit.data.values.columns import Column, as_levels
 from leanfit.data.values.levels import Levels
@@ -24,7 +24,7 @@ class CheckedColumns:
 
 
 def check_columns(
-    typed: Typed, uses: Mapping[str, str], keep: Mapping[str, bool]
+    typed: TypedColumns, uses: Mapping[str, str], keep: Mapping[str, bool]
 ) -> CheckedColumns:
     """Turn the typed columns into variables, and say which are set aside.
 
@@ -58,7 +58,9 @@ def check_columns(
     return checked
 
 
-def _check_enough_is_left(checked: CheckedColumns, typed: Typed, keep: Mapping[str, bool]) -> None:
+def _check_enough_is_left(
+    checked: CheckedColumns, typed: TypedColumns, keep: Mapping[str, bool]
+) -> None:
     """Ask if a column that is to be kept was set aside, or if no predictor is left."""
     questions = [
         Finding(

@@ -5,7 +5,7 @@ import numpy as np
 from leanfit.arrays import Ints
 from leanfit.data.cells import Cells
 from leanfit.data.hints import named_like_batch, named_like_code, named_like_id
-from leanfit.data.roles.bystanders import read_leniently
+from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.roles.resolve import Roles
 from leanfit.data.table import Table
 from leanfit.data.values.assemble import assemble

@@ -1,24 +1,28 @@
 """Resolve the options that name columns, and refuse those that contradict each other."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Self
 
 from leanfit.data.checking.kinds import Kind
 from leanfit.data.names import Names
 from leanfit.data.roles.blocks import members_named
+from leanfit.data.roles.column_options import (
+    Chosen,
+    ColumnOption,
+    Condition,
+    choose,
+    find_each,
+    given_orders,
+    held_back_conditions,
+    missing_codes,
+    named_outright,
+)
 from leanfit.data.values.columns import MissingCodes
-from leanfit.data.wording import quoted
 from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
 from leanfit.settings import Options, RowOptions
 
-# This maps each column that an option covers to whether it was named outright, or by a pattern.
-Chosen = Mapping[str, bool]
-Condition = tuple[str, str]  # This is a sign such as ">=", and a value.
-_SIGN, _EQUALS = re.compile(r"[<>]=?|="), re.compile("=")
 _BESIDE_THE_TARGET = ("time", "exposure", "weights", "compare")
 # No column can have two of the roles in one row.
 _EXCLUSIVE = (
@@ -35,27 +39,6 @@ _EXCLUSIVE = (
     ("numeric", "ordered", "ticks"),
     ("target", "ticks"),
 )
-
-
-@dataclass(frozen=True)
-class ColumnOption:
-    """What the option `groups` or `order` says: a column, "none", or nothing."""
-
-    column: str | None = None
-    stem: bool = False
-    off: bool = False
-    as_filed: str = ""  # This is "rows" or "reversed", where the order is the file's own.
-
-    @classmethod
-    def parse(cls, given: str | None, names: Names, option: str) -> Self:
-        if given is None:
-            return cls()
-        if given.lower() == "none":
-            return cls(off=True)
-        if option == "order" and given in ("rows", "reversed") and names.get(given) is None:
-            return cls(as_filed=given)
-        stem = option == "groups" and given.lower().endswith(":stem") and names.get(given) is None
-        return cls(names.find(given[: -len(":stem")] if stem else given, option, not stem), stem)
 
 
 @dataclass(frozen=True)
@@ -157,7 +140,7 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
         order = ColumnOption.parse(options.order, names, "order")
     with inquiry.step():
         by = find_each(names, options.by, "by")
-    test = _test_values(names, options.test, inquiry)
+    test = held_back_conditions(names, options.test, inquiry)
     missing = missing_codes(columns, options.missing, inquiry)
     given = {
         role: getattr(options, role)
@@ -165,11 +148,11 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
     }
     kept_blocks = members_named(options.keep, columns, options.block, inquiry)
     given["keep"] = [text for text in options.keep if text not in kept_blocks]
-    chosen = {role: _choose(names, texts, role, inquiry) for role, texts in given.items()}
+    chosen = {role: choose(names, texts, role, inquiry) for role, texts in given.items()}
     for members in kept_blocks.values():  # A block's name acts as its pattern would.
         chosen["keep"] = dict.fromkeys(members, False) | chosen["keep"]
     drop, only, keep, confound, numeric, categorical, ticks = chosen.values()
-    added = _choose(names, options.added_value, "added_value", inquiry)
+    added = choose(names, options.added_value, "added_value", inquiry)
     ordered = given_orders(names, options.ordered, inquiry)
 
     single = {**side, "compare": compare, "groups": groups.column, "order": order.column}
@@ -177,11 +160,11 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
         _refuse_two_roles(
             {"target": targets, "by": by, "test": list(test), "ordered": list(ordered)}
             | {role: [name] for role, name in single.items() if name}
-            | {"added_value": _outright(added)}
-            | {role: _outright(covered) for role, covered in chosen.items()}
+            | {"added_value": named_outright(added)}
+            | {role: named_outright(covered) for role, covered in chosen.items()}
         )
     with vital.step():
-        _refuse_both("keep", _outright(keep), "drop", drop)
+        _refuse_both("keep", named_outright(keep), "drop", drop)
     # Of a name and a pattern, the name is the exception that was meant.
     numeric = {name: named for name, named in numeric.items() if not categorical.get(name)}
     categorical = {name: named for name, named in categorical.items() if not numeric.get(name)}
@@ -197,8 +180,8 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
             )
     vital.stop_if_asked()
 
-    declared = frozenset().union(*map(_outright, (only, keep, numeric, categorical, ticks)))
-    spoken_for = {*targets, *side.values(), *_outright(keep)}  # A pattern passes over these.
+    declared = frozenset().union(*map(named_outright, (only, keep, numeric, categorical, ticks)))
+    spoken_for = {*targets, *side.values(), *named_outright(keep)}  # A pattern passes over these.
     confounds = tuple(name for name in confound if name not in spoken_for)
     spoken_for |= {*confounds, groups.column or "", order.column or ""}
     markers = tuple(name for name in added if added[name] or name not in spoken_for)
@@ -214,7 +197,7 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
         if (name not in drop or only.get(name)) and (not only or name in allowed)
     }
     # The held-back rows all have a value of their column that the model never met.
-    asked_for = _shaped(names, options).union(*map(_outright, (only, keep, numeric)))
+    asked_for = _shaped(names, options).union(*map(named_outright, (only, keep, numeric)))
     only_for_test = tuple(name for name in test if name in wanted and name not in asked_for)
     return Roles(
         targets=targets,
@@ -278,91 +261,3 @@ def _refuse_both(one: str, first: Collection[str], other: str, second: Collectio
             variables=[min(both)],
             about=[one, other],
         )
-
-
-def find_each(names: Names, given: Sequence[str], option: str) -> tuple[str, ...]:
-    inquiry, found = Inquiry(), []
-    for name in given:
-        with inquiry.step():
-            found.append(names.find(name, option, len(given) == 1))
-    inquiry.stop_if_asked()
-    return tuple(dict.fromkeys(found))
-
-
-def _choose(
-    names: Names, patterns: Sequence[str], option: str, inquiry: Inquiry
-) -> dict[str, bool]:
-    chosen: dict[str, bool] = {}
-    for pattern in patterns:
-        named = names.get(pattern) is not None
-        with inquiry.step():
-            for name in names.matching(pattern, option, len(patterns) == 1):
-                chosen[name] = named or chosen.get(name, False)
-    return chosen
-
-
-def _outright(chosen: Chosen) -> list[str]:
-    return [name for name, named in chosen.items() if named]
-
-
-def _split(names: Names, text: str, signs: re.Pattern[str]) -> tuple[str, str, str]:
-    """Split text into a column, a sign and a value, though either side may hold such a sign."""
-    ways = [(text[: it.start()], it[0], text[it.end() :]) for it in signs.finditer(text)]
-    return next((way for way in ways if names.get(way[0])), ways[0] if ways else ("", "", text))
-
-
-def _test_values(
-    names: Names, given: Sequence[str], inquiry: Inquiry
-) -> dict[str, tuple[Condition, ...]]:
-    conditions: dict[str, tuple[Condition, ...]] = {}
-    for text in given:
-        name, sign, value = _split(names, text, _SIGN)
-        with inquiry.step():
-            if not sign:
-                raise InputError(
-                    "The rows to hold back are given as COL=VALUE or a range, such as year=2024 "
-                    f"or 'year>=2020' (a shell needs the quotes), not {quoted(text)}.",
-                    kind="test-rows",
-                    about=["test"],
-                )
-            name = names.find(name, "test")
-            conditions[name] = (*conditions.get(name, ()), (sign, value.strip()))
-    return conditions
-
-
-def given_orders(
-    names: Names, pairs: Sequence[str], inquiry: Inquiry
-) -> dict[str, tuple[str, ...]]:
-    """Return each column's answers, from the lowest, as they were typed."""
-    orders: dict[str, tuple[str, ...]] = {}
-    for pair in pairs:
-        pattern, sign, answers = _split(names, pair, _EQUALS)
-        with inquiry.step():
-            if not sign:
-                raise InputError(
-                    "An order is a column and its answers from the lowest, such as "
-                    f"pain=none,some,much, not {quoted(pair)}.",
-                    kind="option-value",
-                    about=["ordered"],
-                )
-            for name in names.matching(pattern, "ordered"):
-                orders[name] = (*orders.get(name, ()), answers)
-    return orders
-
-
-def missing_codes(
-    columns: Sequence[str], pairs: Sequence[str], inquiry: Inquiry
-) -> dict[str, tuple[str, ...]]:
-    """Return each column's codes for "not measured"."""
-    names = Names(columns)
-    codes: dict[str, tuple[str, ...]] = {}
-    for pair in pairs:
-        pattern, _, code = _split(names, pair, _EQUALS)
-        with inquiry.step():
-            if names.get(pattern) is None and not pattern.strip("<>"):  # <=0.5 is a code
-                covered, code = columns, pair
-            else:
-                covered = names.matching(pattern, "missing")
-            for name in covered:
-                codes[name] = (*codes.get(name, ()), code)
-    return codes

@@ -207,7 +207,7 @@ class Targets:
         for name, target in zip(self.names, values.T, strict=True):
             span = float(target.max()) - float(target.min())
             if span <= ROUNDING * np.abs(target).max():
-                raise constant(name, f"{target[0]:g}")
+                raise constant_target(name, f"{target[0]:g}")
             if not 1 / WIDEST_RANGE <= span <= WIDEST_RANGE:
                 raise InputError(
                     f"The values of {name} span {span:.3g}, whose square is beyond a "
@@ -254,7 +254,7 @@ def _dropped(kind: str, names: Sequence[str], rows: Bools, why: str) -> list[Fin
     return [Finding(kind, tuple(names), message)] if rows.any() else []
 
 
-def constant(name: str, value: str) -> InputError:
+def constant_target(name: str, value: str) -> InputError:
     return InputError(
         f"The target {name} has only one value, {value}, so there is nothing to predict. It needs "
         "two classes or varying numbers. Is it the right column, and were rows left out?",

@@ -11,8 +11,8 @@ import numpy as np
 from leanfit.data.cells import Cells
 from leanfit.data.names import Names
 from leanfit.data.outcome import Timeline
-from leanfit.data.roles.bystanders import read_leniently
-from leanfit.data.roles.visits import filled_from
+from leanfit.data.roles.joined_rows import filled_from
+from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.timeline.histories import Histories
 from leanfit.data.timeline.moments import read_moments
 from leanfit.data.timeline.people import within_sites

@@ -9,7 +9,8 @@ import pyarrow as pa
 from leanfit.arrays import Floats, Ints
 from leanfit.data.cells import Cells
 from leanfit.data.outcome import Outcome, Timeline
-from leanfit.data.roles.resolve import ColumnOption, Roles
+from leanfit.data.roles.column_options import ColumnOption
+from leanfit.data.roles.resolve import Roles
 from leanfit.data.timeline import questions
 from leanfit.data.timeline.carry import carried_forward
 from leanfit.data.timeline.histories import Histories, StudyRows

@@ -9,10 +9,10 @@ import numpy as np
 from leanfit.arrays import Bools, Floats
 from leanfit.data.hints import likely_labels
 from leanfit.data.names import Names
-from leanfit.data.roles.bystanders import read_leniently
-from leanfit.data.roles.resolve import ColumnOption, find_each
+from leanfit.data.roles.column_options import ColumnOption, find_each
+from leanfit.data.roles.joined_rows import stranded_columns
+from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.roles.targets import Targets
-from leanfit.data.roles.visits import stranded_columns
 from leanfit.data.timeline import other_times, questions, visits
 from leanfit.data.timeline.moments import Moments, first_known, moments_among, read_moments
 from leanfit.data.timeline.people import PersonIds, is_an_id, named_person, possible_people

@@ -11,8 +11,8 @@ import numpy as np
 from leanfit.arrays import Bools
 from leanfit.data.cells import Cells
 from leanfit.data.names import Names, words
-from leanfit.data.roles.bystanders import read_leniently
-from leanfit.data.roles.resolve import find_each
+from leanfit.data.roles.column_options import find_each
+from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.roles.targets import MIN_CLASS_ROWS, Targets, match_classes
 from leanfit.data.spelling import truth
 from leanfit.data.timeline.moments import first_known, moments_among, read_moments

@@ -32,7 +32,7 @@ _Options = TypeVar("_Options", bound=RowOptions)
 
 
 @dataclass(frozen=True)
-class People:
+class FrequencyWeights:
     """How many people each row counts. Where each row is one person, the methods change nothing."""
 
     column: str = ""
@@ -67,7 +67,7 @@ class People:
         limits.check_shape(int(weights.sum()), 0)
         return cls(name, weights.astype(np.int64))
 
-    def targets(self, targets: Targets) -> Targets:
+    def expand_targets(self, targets: Targets) -> Targets:
         """Give the targets a row for each person, and no weights."""
         if self.counts is None:
             return targets
@@ -75,18 +75,18 @@ class People:
         cells = targets.cells.take(_row_of_each(self.counts))
         return replace(targets, cells=cells, side=side)
 
-    def options(self, options: _Options) -> _Options:
+    def without_weights(self, options: _Options) -> _Options:
         return options if self.counts is None else replace(options, weights=None)
 
     def by_row(self, outcome: Outcome) -> Outcome:
         """Take an outcome that was read by person back to the table's rows."""
         return outcome if self.counts is None else outcome.take(self.counts.cumsum() - 1)
 
-    def grouping(self, found: Grouping) -> Grouping:
+    def named_groups(self, found: Grouping) -> Grouping:
         """Drop groups that no column names, since the cells of a cross-table are all alike."""
         return found if self.counts is None or found.columns else Grouping()
 
-    def dataset(self, dataset: Dataset) -> Dataset:
+    def expand(self, dataset: Dataset) -> Dataset:
         """Give the dataset a row for each person."""
         if self.counts is None:
             return dataset

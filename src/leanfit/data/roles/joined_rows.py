@@ -13,7 +13,7 @@ import pyarrow as pa
 from leanfit.arrays import Bools, Ints
 from leanfit.data.cells import Cells
 from leanfit.data.hints import likely_labels, named_like_id
-from leanfit.data.roles.bystanders import read_leniently
+from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.table import BLANK
 from leanfit.data.values.columns import Column, MissingCodes, codes_of, is_blank
 from leanfit.data.values.levels import Levels
@@ -25,7 +25,7 @@ _PROBE_ROWS = 200  # A first look at so many rows rules out most columns quickly
 _FEWEST_PEOPLE = 10  # This is a judgement. With fewer, rows could pair up by chance.
 
 
-def join_visits(
+def join_rows_by_person(
     cells: Cells, labelled: Ints, names: Sequence[str], missing: MissingCodes
 ) -> tuple[Cells, list[Finding]]:
     """Fill the blanks beside each outcome from the same person's other rows."""

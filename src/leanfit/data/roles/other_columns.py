@@ -16,7 +16,7 @@ from leanfit.errors import InputError
 from leanfit.findings import Answer
 
 
-def bystanders(
+def read_label_columns(
     cells: Cells, needed: Sequence[str | None], missing: MissingCodes
 ) -> dict[str, Column]:
     """Read the columns that may tell how rows are related, as a dropped ID or date still does."""
@@ -39,7 +39,7 @@ def _read(cells: Cells, names: Sequence[str], missing: MissingCodes) -> dict[str
     return {name: copy(column) for name, column in columns.items()}
 
 
-def compared(
+def read_existing_score(
     cells: Cells, name: str | None, missing: MissingCodes, orders: Mapping[str, Sequence[str]]
 ) -> Floats | None:
     """Return an existing score's numbers or, if it is in ordered words, their ranks."""
