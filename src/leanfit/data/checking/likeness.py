@@ -93,8 +93,8 @@ class RankedColumns:
         different units. For `ordered` codes it is that of neighbours: rows of one age are alike
         too, but no more so than rows a year apart.
         """
-        units = np.count_nonzero(sizes_of(codes))
-        repeats = np.count_nonzero(codes != BLANK) - units
+        units = int(np.count_nonzero(sizes_of(codes)))
+        repeats = int(np.count_nonzero(codes != BLANK)) - units
         if min(units, repeats) < fewest:
             return 0.0
         semivariances = self.semivariances(codes, without)
