@@ -24,7 +24,7 @@ def served(tmp_path, monkeypatch):
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setattr(datasets, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(datasets, "DOWNLOAD_HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("LEANFIT_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv("LEANFIT_DATA", raising=False)

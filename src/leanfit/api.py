@@ -1,4 +1,4 @@
-"""The public functions, and the `Study` that they return."""
+"""`run`, `validate` and `update` as Python calls them, and the `Study` that `run` returns."""
 
 import os
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from leanfit.errors import InputError, Inquiry
 from leanfit.model import file as model_file
 from leanfit.model.fitted import Model, load
 from leanfit.report import summary
-from leanfit.report.result_tables import methods_table, results_table
+from leanfit.report.result_tables import csv_bytes, methods_table, results_table
 from leanfit.report.text.answer import headline
 from leanfit.report.text.command import command
 from leanfit.settings import Options, ValidationOptions
@@ -49,7 +49,13 @@ class Study:
     test : Validated or None
         The recommended model's performance on the rows that the option `test` held back.
     result : Result
-        The internal record, from which every table and figure is made.
+        The internal record, from which every table and figure is made. Its form may change.
+
+    Examples
+    --------
+    >>> study = leanfit.run("trial.csv", "died")
+    >>> study.table(max_size=3)
+    >>> print(study.model(max_size=3).equation())
     """
 
     result: Result
@@ -102,10 +108,10 @@ class Study:
         pandas.DataFrame
             One row for each rule.
         """
-        own = self._choice(tolerance, max_size, rule)
-        choices = {choice.rule: choice for choice in (*self.result.choices.values(), own)}
+        asked = self._choice(tolerance, max_size, rule)
+        choices = {choice.rule: choice for choice in (*self.result.choices.values(), asked)}
         rules = [rule for rule in table_rules(*choices) if rule in choices]
-        return results_table(self.result, [choices[each] for each in rules])
+        return results_table(self.result, [choices[listed] for listed in rules])
 
     def methods(self) -> pd.DataFrame:
         """Compare the methods, each tuned to its best on the same folds.
@@ -137,7 +143,8 @@ class Study:
             One row for each tested row in each repeat, with its outcome and its prediction. The
             columns `row`, `repeat` and `fold` count from 1.
         """
-        choice, dataset = self._choice(tolerance, max_size, rule), self.result.tested
+        choice = self._choice(tolerance, max_size, rule)
+        dataset = self.result.tested
         repeats, rows = self.result.splits.test_fold.shape
         columns: dict[str, Any] = {
             "row": np.tile(dataset.source_rows + 1, repeats),
@@ -175,16 +182,16 @@ class Study:
         InputError
             If the folder cannot be written, or a file of yours is in the way.
         """
-        from leanfit.report.result_tables import csv_bytes
-
-        result, kinds = self.result, Options.parse(figures=figures).figures
+        result = self.result
+        figure_formats = Options.parse(figures=figures).figures
+        # Several rules often choose one model, which is then encoded once.
         distinct = {choice.candidate: choice.model for choice in result.choices.values()}
         encoded = {candidate: model_file.encode(model) for candidate, model in distinct.items()}
         models = {name: encoded[choice.candidate] for name, choice in result.choices.items()}
         files.write_folder(
             folder,
             {
-                **self._report().files(kinds),
+                **self._report().files(figure_formats),
                 "tables/results.csv": csv_bytes(self.table().reset_index()),
                 "summary.json": self.summary_json(),
                 "model.json": models[result.recommended],
@@ -193,27 +200,31 @@ class Study:
         )
 
     def __repr__(self) -> str:
-        return f"<leanfit study. {headline(self.result, self._choice(None, None, None))}>"
+        recommended = self.result.choices[self.result.recommended]
+        return f"<leanfit study. {headline(self.result, recommended)}>"
 
     def _repr_html_(self) -> str:
         return self._report().in_a_frame()
 
     def _report(self) -> "Report":
+        # The charts are slow to import, and a study that is never drawn does not need them.
         from leanfit.report.render import study_report
         from leanfit.study.illustrations.illustrate import illustrate
 
         return study_report(self.result, illustrate(self.result), self.command, self.test)
 
     def _choice(self, tolerance: Any, max_size: Any, rule: Any) -> Choice:
+        """Return what this rule chooses, or with no rule the recommended choice."""
         result = self.result
         options = Options.parse(tolerance=tolerance, max_size=max_size, rule=rule)
         methods = result.settings.methods
         resolve.check_max_size(options.max_size, result.sizing, methods, result.dataset)
         asked = Rule.asked_for(options.tolerance, options.rule, options.max_size)
-        name = asked.name if asked else result.recommended
-        return (
-            result.choose(asked) if asked and name not in result.choices else result.choices[name]
-        )
+        if asked is None:
+            return result.choices[result.recommended]
+        if asked.name in result.choices:
+            return result.choices[asked.name]
+        return result.choose(asked)
 
 
 def run(
@@ -221,17 +232,24 @@ def run(
 ) -> Study:
     """Find how few variables are enough to predict `target`.
 
+    Inner cross-validation chooses among models of every size, and outer cross-validation scores
+    that whole procedure on rows that it never saw. By default the smallest model that keeps 95%
+    of the best model's gain over no model is recommended.
+
     Parameters
     ----------
     source : path, or pandas or Polars frame
         The table.
     target : str or list of str
-        The column to predict.
+        The column to predict, or several numeric ones.
     progress : callable, optional
         This is called at each step with a record of the `stage` in words, the share that is
         `done`, and the `seconds_left` if they are known.
     **options
-        The options of `leanfit run --help` as keywords, and `cv`, a scikit-learn splitter for
+        The options of `leanfit run --help` as keywords, with `_` for `-`, and with a list for a
+        flag that repeats. The commonest are `drop` (columns that are not known in time),
+        `positive` (the event), `time` and `horizon` (a time to an event), `groups` (rows of one
+        person) and `tolerance` or `max_size` (how small). `cv` takes a scikit-learn splitter for
         the outer loop. Nothing is written unless `out` or `predictions` asks for it.
 
     Returns
@@ -265,8 +283,8 @@ def run_with(
 
     An unfinished run keeps its folds in the folder `checkpoints`, or else in the user's cache.
     """
-    tell = progress or (lambda _: None)
-    tell(Progress(READING, 0.0))
+    report_progress = progress or (lambda _: None)
+    report_progress(Progress(READING, 0.0))
     # A study reuses the memory of the cells, unless `test` needs them afterwards.
     table = Source(source, keep=bool(options.test))
     examination = examine(table, options)
@@ -284,21 +302,21 @@ def run_with(
             checkpoints=checkpoints,
         )
         test = None
-        if (held_back := examination.held_back) is not None:
-            test = validate_held_back(result, table.cells(options), held_back, options)
+        if examination.held_back is not None:
+            test = validate_held_back(result, table.cells(options), examination.held_back, options)
 
         study = Study(result, name or command(source, options), test)
         if options.out is not None or options.predictions is not None:
-            tell(Progress(WRITING, FITS_SHARE))
+            report_progress(Progress(WRITING, FITS_SHARE))
             _write(study, source, options)
-    tell(Progress(FINISHED, 1.0, 0.0))
+    report_progress(Progress(FINISHED, 1.0, 0.0))
     return study
 
 
 def _write(study: Study, source: Any, options: Options) -> None:
     """Write the folder and the predictions. Trouble with one does not lose the other."""
 
-    def predictions(path: files.PathLike) -> None:
+    def write_predictions(path: files.PathLike) -> None:
         columns = {str(name): column.to_numpy() for name, column in study.predictions().items()}
         files.write_file(path, table_bytes(None, columns, path), inputs_of(source, options))
 
@@ -308,7 +326,7 @@ def _write(study: Study, source: Any, options: Options) -> None:
             files.write_or_keep(options.out, lambda folder: study.save(folder, options.figures))
     with inquiry.step():
         if options.predictions is not None:
-            files.write_or_keep(options.predictions, predictions)
+            files.write_or_keep(options.predictions, write_predictions)
     inquiry.stop_if_asked()
 
 
@@ -329,7 +347,8 @@ def validate(
     Returns
     -------
     Validated or Monitored
-        The result is `Monitored`, with the drift alone, if no row has an outcome.
+        Its `table()` has each score with its interval. If no row has an outcome, the result is
+        `Monitored`, whose table has each variable's shift since training.
 
     Raises
     ------
@@ -338,10 +357,8 @@ def validate(
 
     Examples
     --------
-    >>> study = leanfit.run("trial.csv", "died", drop=["notes"])
-    >>> study.table()
-    >>> study.model(max_size=3).predict("new_patients.csv")
-    >>> study.save("results")
+    >>> validated = leanfit.validate("model.json", "next_year.csv", by="hospital")
+    >>> validated.table()
     """
     loaded = model if isinstance(model, Model) else load(model)
     return validation.validate_or_monitor(loaded, source, ValidationOptions.parse(**options))
@@ -362,7 +379,7 @@ def update(model: Model | str | os.PathLike[str], source: Any, **options: Any) -
     Returns
     -------
     Updated
-        Its `model` is the new model.
+        Its `model` is the new model, and `before` and `after` hold the scores on these rows.
 
     Raises
     ------
@@ -371,10 +388,8 @@ def update(model: Model | str | os.PathLike[str], source: Any, **options: Any) -
 
     Examples
     --------
-    >>> study = leanfit.run("trial.csv", "died", drop=["notes"])
-    >>> study.table()
-    >>> study.model(max_size=3).predict("new_patients.csv")
-    >>> study.save("results")
+    >>> updated = leanfit.update("model.json", "our_hospital.csv")
+    >>> updated.model.save("our_model.json")
     """
     from leanfit.validation import update as updating
 

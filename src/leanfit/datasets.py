@@ -1,4 +1,4 @@
-"""The tables that `leanfit demo` runs on."""
+"""The tables that `leanfit demo` runs on. Each imports only the libraries that it needs."""
 
 import os
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from leanfit.cache import cache_folder
 from leanfit.errors import InputError
 
 DEMOS = ("cancer", "survival", "wine", "heart", "ixi")
-HOST = "https://raw.githubusercontent.com"
+DOWNLOAD_HOST = "https://raw.githubusercontent.com"
 
 
 class PublishedScore(NamedTuple):
@@ -47,8 +47,10 @@ class Demo:
 
 @dataclass(frozen=True)
 class Download:
+    """A public table, pinned to one version by its checksum."""
+
     name: str
-    place: str  # This is the path under HOST.
+    place: str  # This is the path under DOWNLOAD_HOST.
     sha256: str
 
 
@@ -105,6 +107,7 @@ def demo(name: str) -> Demo:
 
 
 def _bundled(name: str, target: str) -> Any:
+    """Return a table that comes with scikit-learn, with its classes by name under `target`."""
     import pandas as pd
     from sklearn import datasets
 
@@ -113,11 +116,16 @@ def _bundled(name: str, target: str) -> Any:
     return frame.assign(**{target: table.target_names[table.target]})
 
 
-def _simulated_patients(rows: int = 1500) -> Any:
-    """The hazard rises with age, stage and each doubling of creatinine, and is a U in potassium."""
+def _simulated_patients() -> Any:
+    """Simulate censored times to death.
+
+    The hazard rises with age, stage and each doubling of creatinine, and is a U in potassium. The
+    other columns are noise.
+    """
     import numpy as np
     import pandas as pd
 
+    rows = 1500
     random = np.random.RandomState(0)  # Its numbers are the same in every version of NumPy.
     table = pd.DataFrame(
         {
@@ -139,27 +147,29 @@ def _simulated_patients(rows: int = 1500) -> Any:
         + np.log(table["creatinine"])
         + 1.6 * (table["potassium"] - 4.3).abs()
     )
-    lives, followed = 20 * random.exponential(np.exp(-log_hazard)), random.uniform(2, 10, rows)
-    return table.assign(years=np.minimum(lives, followed).round(2), died=(lives < followed) * 1)
+    lives = 20 * random.exponential(np.exp(-log_hazard))
+    followed = random.uniform(2, 10, rows)
+    died = (lives < followed).astype(int)
+    return table.assign(years=np.minimum(lives, followed).round(2), died=died)
 
 
 def _fetch(download: Download) -> Path:
-    own = os.environ.get("LEANFIT_DATA")
-    if own and Path(own, download.name).is_file():
-        return Path(own, download.name)
+    """Return the user's copy in $LEANFIT_DATA, or else download the table once to the cache."""
+    folder = os.environ.get("LEANFIT_DATA")
+    if folder and Path(folder, download.name).is_file():
+        return Path(folder, download.name)
 
     import pooch
 
-    url, checksum = f"{HOST}/{download.place}", f"sha256:{download.sha256}"
+    url, checksum = f"{DOWNLOAD_HOST}/{download.place}", f"sha256:{download.sha256}"
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(url, checksum, download.name, cache_folder("data")))
     except (OSError, ValueError) as error:
-        cause = (
-            "its checksum is wrong"
-            if isinstance(error, ValueError)
-            else error.strerror or "no answer"
-        )
+        if isinstance(error, ValueError):
+            cause = "its checksum is wrong"
+        else:
+            cause = error.strerror or "no answer"
         raise InputError(
             f"Could not download {download.name} ({cause}). Get it from {url}, put it in a "
             "folder, and set the environment variable LEANFIT_DATA to that folder."

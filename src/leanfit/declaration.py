@@ -15,20 +15,16 @@ Panel = Literal["File", "Table", "Model", "Resampling", "Output"]
 
 @dataclass(frozen=True)
 class Option:
-    """One option, as the command, `run`, the estimators and the app all see it.
+    """One option, as the command, `run`, the estimators and the app all see it."""
 
-    `name` is its keyword, and `label` is in a clinician's words. `help` is whole sentences, with no
-    flag or keyword in them.
-    """
-
-    name: str
-    label: str
-    help: str
+    name: str  # This is its keyword.
+    label: str  # This is in a clinician's words.
+    help: str  # This is whole sentences, with no flag or keyword in them.
     value: Value
-    panel: Panel
+    panel: Panel  # This is its heading in `--help` and in the app.
     default: Any
-    repeats: bool
-    affects_result: bool
+    repeats: bool  # It may be given several times, and its value is then a tuple.
+    affects_result: bool  # Without this, it only says where or how quickly the work is done.
     in_estimators: bool  # It is also a parameter of the scikit-learn estimators.
 
     @property
@@ -40,33 +36,35 @@ class Option:
         """Read one value or a list of them. An option that does not repeat needs them to agree."""
         if self.value.kind == "object":
             return self.value.parse(self.name, given)
-        inquiry, values = Inquiry(), []
-        for one in self._each(given):
+        inquiry = Inquiry()
+        values = []
+        for entry in self._entries(given):
             with inquiry.step():
-                values.append(self.value.parse(self.name, one))
+                values.append(self.value.parse(self.name, entry))
         inquiry.stop_if_asked()
         if self.repeats:
             return tuple(dict.fromkeys(values))
-        return the_one(self.name, values) if values else self.default
+        return _single_value(self.name, values) if values else self.default
 
     def added(self, old: list[str], new: Iterable[str]) -> list[str]:
         """Add values to a list. A new word for a column takes the place of its old one."""
+        new = list(new)
         if self.value.kind == "column=value" and self.value.choices:
             restated = set(map(_column, new))
             old = [text for text in old if _column(text) not in restated]
         # A value that is given again takes its new place, since the order of times matters.
-        new = list(new)
         return [*(text for text in old if text not in new), *new]
 
-    def _each(self, given: Any) -> list[Any]:
+    def _entries(self, given: Any) -> list[Any]:
+        """List the values that were given. A mapping becomes pairs, such as "age=log"."""
         if "=" in self.value.metavar and isinstance(given, Mapping):
-            return [f"{name}={one}" for name, some in given.items() for one in _listed(some)]
-        if self.names_a_place and not _are_texts(given):
+            return [f"{key}={value}" for key, values in given.items() for value in _listed(values)]
+        if self.names_a_place and not _are_paths(given):
             return [given]  # A frame or a mapping is one table, though it can be iterated.
         return _listed(given)
 
 
-def the_one(name: str, values: list[Any]) -> Any:
+def _single_value(name: str, values: list[Any]) -> Any:
     """Return the value that was given, however often. The last of several must not win unseen."""
     if len(values) == 1:
         return values[0]
@@ -89,8 +87,10 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _are_texts(given: Any) -> bool:
-    return isinstance(given, list | tuple) and all(isinstance(one, str | PathLike) for one in given)
+def _are_paths(given: Any) -> bool:
+    if not isinstance(given, list | tuple):
+        return False
+    return all(isinstance(entry, str | PathLike) for entry in given)
 
 
 def option(
@@ -108,12 +108,18 @@ def option(
 
     Unless `in_estimators` says otherwise, the estimators take the options of the Model panel.
     """
-    in_estimators = panel == "Model" if in_estimators is None else in_estimators
-    default = () if repeats else default
     declared = Option(
-        "", label, help, value, panel, default, repeats, affects_result, in_estimators
+        name="",  # `Declared.declared` fills in the field's name.
+        label=label,
+        help=help,
+        value=value,
+        panel=panel,
+        default=() if repeats else default,
+        repeats=repeats,
+        affects_result=affects_result,
+        in_estimators=panel == "Model" if in_estimators is None else in_estimators,
     )
-    return field(default=default, metadata={"option": declared})
+    return field(default=declared.default, metadata={"option": declared})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,19 +130,21 @@ class Declared:
     def declared(cls) -> dict[str, Option]:
         """Return each option by its name, in the order of declaration."""
         return {
-            one.name: replace(one.metadata["option"], name=one.name)
-            for one in fields(cls)
-            if one.metadata
+            member.name: replace(member.metadata["option"], name=member.name)
+            for member in fields(cls)
+            if member.metadata
         }
 
     @classmethod
     def parse(cls, **given: Any) -> Self:
         """Read keywords as users give them, and raise all their faults. None means the default."""
-        declared, inquiry, values = cls.declared(), Inquiry(), {}
+        declared = cls.declared()
+        inquiry = Inquiry()
+        values = {}
         for name, value in given.items():
             with inquiry.step():
                 if name not in declared:
-                    raise _unknown(name, list(declared))
+                    raise _no_such_option(name, list(declared))
                 if value is not None:
                     values[name] = declared[name].parse(value)
         inquiry.stop_if_asked()
@@ -160,7 +168,7 @@ class Declared:
         return self.parse(**keywords)
 
 
-def _unknown(name: str, known: list[str]) -> InputError:
+def _no_such_option(name: str, known: list[str]) -> InputError:
     close = get_close_matches(name, known, 1)
     hint = f"Did you mean {close[0]}?" if close else f"Options: {', '.join(known)}."
     return InputError(f"There is no option {name!r}. {hint}", kind="unknown-option")

@@ -27,30 +27,34 @@ _IN_THE_WAY = "file-in-the-way"
 
 def check_file(path: PathLike, inputs: Iterable[Any] = ()) -> None:
     """Refuse a path that `write_file` could not write, or that is one of the `inputs`."""
-    _check_place(path, inputs)
+    _check_writable(path, inputs)
     _refuse_if_open(Path(path).expanduser())
 
 
-def _check_place(path: PathLike, inputs: Iterable[Any]) -> None:
+def _check_writable(path: PathLike, inputs: Iterable[Any]) -> None:
     target = Path(path).expanduser()
     with _explained(path):
         if target.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
-        for given in inputs:
-            paths = isinstance(given, str | os.PathLike) and Path(given).expanduser().is_file()
-            if paths and target.exists() and target.samefile(Path(given).expanduser()):
-                raise InputError(
-                    f"{path} is an input, and is never overwritten. Name another file."
-                )
+        if target.exists() and any(_is_same_file(target, source) for source in inputs):
+            raise InputError(f"{path} is an input, and is never overwritten. Name another file.")
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         if target.is_file() or not target.exists():
             _try_writing(target.resolve().parent)
 
 
+def _is_same_file(target: Path, source: Any) -> bool:
+    """Tell whether an input is this file under any name. It may also be a frame, or None."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    file = Path(source).expanduser()
+    return file.is_file() and target.samefile(file)
+
+
 def write_file(path: PathLike, data: bytes | Iterable[bytes], inputs: Iterable[Any] = ()) -> None:
     """Write atomically: the file is either as it was, or complete."""
-    _check_place(path, inputs)
+    _check_writable(path, inputs)
     target = Path(path).expanduser()
     with _explained(path):
         if target.exists() and not target.is_file():  # It is a pipe or a device.
@@ -60,10 +64,10 @@ def write_file(path: PathLike, data: bytes | Iterable[bytes], inputs: Iterable[A
         target = target.resolve()
         draft = _unused_name(target.parent)
         try:
-            _write(draft, data)
+            _write_new(draft, data)
             if target.exists():
                 shutil.copymode(target, draft)
-            with _unless_open(target):
+            with _explained_if_open(target):
                 draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -74,8 +78,8 @@ def check_folder(path: PathLike, names: Iterable[str] = _ALWAYS_WRITTEN) -> None
     folder = Path(path).expanduser()
     with _explained(path):
         _try_writing(folder)
-        recorded = _recorded(folder)
-        ours = _ours(folder, recorded)
+        recorded = _read_manifest(folder)
+        ours = _unchanged_files(folder, recorded)
         _refuse_to_replace(folder, [*names, *recorded], ours)
         for name in ours:
             _refuse_if_open(folder / name)
@@ -86,16 +90,16 @@ def write_folder(path: PathLike, files: Mapping[str, bytes]) -> None:
     folder = Path(path).expanduser()
     with _explained(path):
         _try_writing(folder)
-        ours = _ours(folder, _recorded(folder))
+        ours = _unchanged_files(folder, _read_manifest(folder))
         _refuse_to_replace(folder, files, ours)
-        incoming = {MANIFEST: _manifest(files), **files}
+        incoming = {MANIFEST: _new_manifest(files), **files}
         outgoing = [*ours, MANIFEST] if (folder / MANIFEST).exists() else ours
 
         stage = _unused_name(folder)
         new, old = stage / "new", stage / "old"
         try:
             for name, data in incoming.items():
-                _write(new / name, data)
+                _write_new(new / name, data)
             # The old manifest leaves last and the new one comes first. So wherever the process
             # is killed, the manifest that is in the folder lists all of our files that are.
             _move_all_or_none(
@@ -107,6 +111,7 @@ def write_folder(path: PathLike, files: Mapping[str, bytes]) -> None:
             # Whatever could not be put back stays where it can be found.
             if not any(file.is_file() for file in old.rglob("*")):
                 shutil.rmtree(stage, ignore_errors=True)
+            # A subfolder that is left empty goes too.
             for parent in {(folder / name).parent for name in (*ours, *files)} - {folder}:
                 with suppress(OSError):
                     parent.rmdir()
@@ -131,21 +136,23 @@ def write_or_keep(path: PathLike, write: Callable[[PathLike], Written]) -> Writt
 
 def _spare_path(path: Path) -> Path:
     """Return a free name inside this folder, or beside this file and with its extensions."""
-    suffixes = "".join(path.suffixes[-2 if path.suffix == ".gz" else -1 :])
-    stem, end = (
-        (path / "result", "") if path.is_dir() else (str(path).removesuffix(suffixes), suffixes)
-    )
-    spares = (Path(f"{stem}-{number}{end}") for number in count(2))
+    if path.is_dir():
+        stem, extension = str(path / "result"), ""
+    else:
+        extension = "".join(path.suffixes[-2:]) if path.suffix == ".gz" else path.suffix
+        stem = str(path).removesuffix(extension)
+    spares = (Path(f"{stem}-{number}{extension}") for number in count(2))
     return next(spare for spare in spares if not os.path.lexists(spare))
 
 
 def _move_all_or_none(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Move each source to its target. After any failure, Ctrl-C included, move them back."""
     begun = []
     try:
         for source, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
             begun.append((source, target))
-            with _unless_open(source):
+            with _explained_if_open(source):
                 source.replace(target)
     except BaseException:
         for source, target in reversed(begun):
@@ -155,6 +162,7 @@ def _move_all_or_none(moves: Iterable[tuple[Path, Path]]) -> None:
 
 
 def _refuse_to_replace(folder: Path, names: Iterable[str], ours: list[str]) -> None:
+    """Refuse if any of these names is taken by a file that is not one of `ours`."""
     for name in names:
         path = folder / name
         taken = path.parent if path.parent.is_file() else path
@@ -167,7 +175,8 @@ def _refuse_to_replace(folder: Path, names: Iterable[str], ours: list[str]) -> N
             )
 
 
-def _recorded(folder: Path) -> dict[str, list[str]]:
+def _read_manifest(folder: Path) -> dict[str, list[str]]:
+    """Return the checksums of the folder's files by name. A damaged manifest lists none."""
     try:
         listed = json.loads((folder / MANIFEST).read_bytes())["files"]
         return {
@@ -179,7 +188,7 @@ def _recorded(folder: Path) -> dict[str, list[str]]:
         return {}
 
 
-def _ours(folder: Path, recorded: Mapping[str, list[str]]) -> list[str]:
+def _unchanged_files(folder: Path, recorded: Mapping[str, list[str]]) -> list[str]:
     """Return the files that are still as a run wrote them."""
     return [
         name
@@ -189,11 +198,11 @@ def _ours(folder: Path, recorded: Mapping[str, list[str]]) -> list[str]:
 
 
 def _content(file: Path) -> bytes:
-    with _unless_open(file):
+    with _explained_if_open(file):
         return file.read_bytes()
 
 
-def _manifest(files: Mapping[str, bytes]) -> bytes:
+def _new_manifest(files: Mapping[str, bytes]) -> bytes:
     listed = {name: [_checksum(files[name])] for name in sorted(files)}
     return json.dumps({"files": listed}, indent=1).encode()
 
@@ -206,7 +215,7 @@ def _parts(data: bytes | Iterable[bytes]) -> Iterable[bytes]:
     return [data] if isinstance(data, bytes) else data
 
 
-def _write(path: Path, data: bytes | Iterable[bytes]) -> None:
+def _write_new(path: Path, data: bytes | Iterable[bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("xb") as stream:
         stream.writelines(_parts(data))
@@ -215,6 +224,7 @@ def _write(path: Path, data: bytes | Iterable[bytes]) -> None:
 
 
 def _try_writing(folder: Path) -> None:
+    """Make and delete a file in this folder or, if it is still to be made, in one above it."""
     nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, not a folder. Name another place to write.")
@@ -231,13 +241,13 @@ def _unused_name(folder: Path) -> Path:
 
 def _refuse_if_open(file: Path) -> None:
     if file.is_file() and os.access(file, os.W_OK):
-        with _explained(file), _unless_open(file):
+        with _explained(file), _explained_if_open(file):
             file.open("r+b").close()
 
 
 @contextmanager
-def _unless_open(file: Path) -> Iterator[None]:
-    """Windows refuses to move or change a file that Excel has open, as if it were forbidden."""
+def _explained_if_open(file: Path) -> Iterator[None]:
+    """Say that the file is open, if it cannot be touched. Windows locks what Excel has open."""
     try:
         yield
     except OSError as error:

@@ -34,7 +34,7 @@ class Value:
     """What an option takes. A form picks its control by `kind`."""
 
     kind: Kind
-    metavar: str
+    metavar: str  # `--help` shows this in place of the value.
     parse: Parser
     # These are the words that are understood, with their labels. A choice takes nothing else. A
     # column takes them instead of a name, and a column=value takes them after the sign.
@@ -46,7 +46,7 @@ def _refusal(name: str, message: str, *answers: Answer) -> InputError:
 
 
 def _reusable(_: str, value: Any) -> Any:
-    """The check and the study both read the value, and a generator would serve only one."""
+    """Turn a generator into a list, since the check and the study both read the value."""
     return list(value) if isinstance(value, Iterator) else value
 
 
@@ -64,7 +64,9 @@ def _yes_or_no(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def one_of(*choices: str) -> Parser:
+def _one_of(*choices: str) -> Parser:
+    """Return a parser that takes these words in any case, and with _ for -."""
+
     def parse(name: str, value: Any) -> str:
         word = str(value).lower().replace("_", "-")
         if word in choices:
@@ -76,7 +78,7 @@ def one_of(*choices: str) -> Parser:
     return parse
 
 
-def _amount(name: str, value: Any) -> float:
+def _non_negative(name: str, value: Any) -> float:
     try:
         number = float(value)
     except (TypeError, ValueError):
@@ -87,15 +89,17 @@ def _amount(name: str, value: Any) -> float:
 
 
 def _above_zero(name: str, value: Any) -> float:
-    if not (number := _amount(name, value)):
+    number = _non_negative(name, value)
+    if number == 0:
         raise _refusal(name, "This must be above 0.")
     return number
 
 
 def _share(name: str, value: Any) -> float:
+    """Read "5%" or 0.05. A bare 5 is refused, with the answer that it means 5%."""
     text = str(value).strip()
     percent = text.endswith("%")
-    number = _amount(name, text.removesuffix("%"))
+    number = _non_negative(name, text.removesuffix("%"))
     share = round(number / 100, 12) if percent else number
     if share < 1:
         return share
@@ -106,7 +110,8 @@ def _share(name: str, value: Any) -> float:
 
 
 def _share_above_zero(name: str, value: Any) -> float:
-    if not (share := _share(name, value)):
+    share = _share(name, value)
+    if share == 0:
         raise _refusal(name, "This share must be above 0.")
     return share
 
@@ -130,6 +135,7 @@ OBJECT = Value("object", "", _reusable)
 
 
 def text(metavar: str, words: Mapping[str, str] | None = None) -> Value:
+    """Take any text. A form suggests the `words`."""
     return Value("text", metavar, _as_text, words or {})
 
 
@@ -142,10 +148,11 @@ def number_or(words: Mapping[str, str], metavar: str) -> Value:
     """Take a number of 0 or more, or one of a few words. Either is kept as text."""
 
     def parse(name: str, value: Any) -> str:
-        if (word := str(value).strip().lower()) in words:
+        word = str(value).strip().lower()
+        if word in words:
             return word
         try:
-            return f"{_amount(name, value):.12g}"
+            return f"{_non_negative(name, value):.12g}"
         except InputError:
             ways = ", ".join(words)
             raise _refusal(name, f"This is {ways} or a number from 0, not {value!r}.") from None
@@ -154,6 +161,7 @@ def number_or(words: Mapping[str, str], metavar: str) -> Value:
 
 
 def column_and_value(metavar: str) -> Value:
+    """Take a column and any value, such as age>=65. It is split once the columns are known."""
     return Value("column=value", metavar, _as_text)
 
 
@@ -165,7 +173,7 @@ def column_and_choice(choices: Mapping[str, str], *, needs_column: bool = True) 
         if needs_column and not equals:
             ways = " or ".join(f"{value}={choice}" for choice in choices)
             raise _refusal(name, f"This takes a column and a word, as in {ways}.")
-        return f"{column}{equals}{one_of(*choices)(name, word)}"
+        return f"{column}{equals}{_one_of(*choices)(name, word)}"
 
     prefix = "COL=" if needs_column else "[COL=]"
     return Value("column=value", prefix + "|".join(choices), parse, choices)
@@ -173,10 +181,12 @@ def column_and_choice(choices: Mapping[str, str], *, needs_column: bool = True) 
 
 def choice(choices: Mapping[str, str], metavar: str = "") -> Value:
     """Take one of some words, each of which has a label for a form."""
-    return Value("choice", metavar or "|".join(choices), one_of(*choices), choices)
+    return Value("choice", metavar or "|".join(choices), _one_of(*choices), choices)
 
 
 def whole(least: int, most: float = math.inf, metavar: str = "N") -> Value:
+    """Take a whole number from `least` to `most`."""
+
     def parse(name: str, value: Any) -> int:
         try:
             number = int(value) if isinstance(value, str) else operator.index(value)
@@ -191,7 +201,8 @@ def whole(least: int, most: float = math.inf, metavar: str = "N") -> Value:
 
 
 def number(metavar: str = "N", *, above_zero: bool = False) -> Value:
-    return Value("number", metavar, _above_zero if above_zero else _amount)
+    """Take a finite number of 0 or more."""
+    return Value("number", metavar, _above_zero if above_zero else _non_negative)
 
 
 def share(metavar: str, *, above_zero: bool = False) -> Value:

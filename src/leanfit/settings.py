@@ -1,4 +1,9 @@
-"""The options, each declared once."""
+"""Every option, declared once. The flags, the keywords and the app's fields are made from these.
+
+Each class holds the options of a command, or those that several share. `Options` are those of
+`run`, and `Settings` are the same once every open choice has been made. `declaration.py` says what
+a declaration holds, and `parsers.py` which kinds of value there are.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -50,7 +55,7 @@ _SHAPES = {
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions(Declared):
-    """These settle an ambiguous file, for every command that reads one."""
+    """The options that settle an ambiguous file, for every command that reads one."""
 
     sheet: str | None = option("Sheet", "The sheet of a workbook.", takes.text("NAME"), "File")
     encoding: str | None = option(
@@ -97,7 +102,7 @@ class FileOptions(Declared):
 
 @dataclass(frozen=True, kw_only=True)
 class ResultOptions(Declared):
-    """These say what a saved model gives for each row, from `predict` and from an export."""
+    """The options that say what a saved model gives for each row, in `predict` and exports."""
 
     horizon: float | None = option(
         "Predict the risk by",
@@ -134,7 +139,7 @@ class ResultOptions(Declared):
 
 @dataclass(frozen=True, kw_only=True)
 class PredictOptions(ResultOptions, FileOptions):
-    """These are the options of `predict`."""
+    """The options of `predict`."""
 
     interval: bool = option(
         "Add 95% intervals",
@@ -148,7 +153,7 @@ class PredictOptions(ResultOptions, FileOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions(ResultOptions):
-    """These are the options of `export`. Each format takes only some."""
+    """The options of `export`. Each format takes only some."""
 
     table: str = option(
         "Table in the database",
@@ -175,7 +180,7 @@ class ExportOptions(ResultOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RowOptions(FileOptions):
-    """These are the options that `validate` shares with `run`."""
+    """The options that `validate` shares with `run`."""
 
     target: tuple[str, ...] = option(
         "What to predict",
@@ -292,7 +297,7 @@ class RowOptions(FileOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ValidationOptions(RowOptions):
-    """These are the options of `validate` and `update`."""
+    """The options of `validate` and `update`."""
 
     representative: bool = option(
         "The rows are like their population",
@@ -304,7 +309,7 @@ class ValidationOptions(RowOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class Options(RowOptions):
-    """These are the options of `run`. None and () leave a choice to the protocol and the table."""
+    """The options of `run`. None and () leave a choice to the protocol and the table."""
 
     family: str | None = option(
         "Kind of outcome",
@@ -585,17 +590,20 @@ class Settings(Options):
     folds_wanted: int  # This exceeds `folds` when a class, or the groups, are too few.
     inner_folds: int
     permutations: int
-    resamples: int  # These measure stability, and 0 leaves it out.
+    resamples: int  # This many resamples measure stability, and 0 leaves it out.
     reference: bool  # This says whether to fit the non-linear reference.
     splitter: str | None  # This describes `cv`.
 
     @classmethod
     def of(cls, options: Options, **worked_out: Any) -> Self:
-        """Settings go to workers and name a checkpoint, so they hold no table, path or object."""
+        """Combine the options with what was worked out from them."""
+        # Settings go to workers and name a checkpoint, so they hold no table, path or object.
         plain = {
             name: getattr(options, name)
-            for name, one in Options.declared().items()
-            if one.affects_result and not one.names_a_place and one.value.kind != "object"
+            for name, declared in Options.declared().items()
+            if declared.affects_result
+            and not declared.names_a_place
+            and declared.value.kind != "object"
         }
         return cls(**plain | worked_out)
 
@@ -603,8 +611,8 @@ class Settings(Options):
         """Return how the models were chosen and tested. How the file was read is no part of it."""
         of_the_table = {
             name
-            for name, one in Options.declared().items()
-            if one.panel not in ("Model", "Resampling") or not one.affects_result
+            for name, declared in Options.declared().items()
+            if declared.panel not in ("Model", "Resampling") or not declared.affects_result
         }
         left_out = (of_the_table - {"test"}) | {"method", "cv"}
         return {name: value for name, value in vars(self).items() if name not in left_out}
