@@ -84,5 +84,5 @@ def path_sums(problem, refit):
     from leanfit.design.values import Values
 
     whole = Values.as_given(len(problem.layout.numeric), len(problem.dataset.table))
-    none_apart = replace(problem, layout=replace(problem.layout, whole=whole))
+    none_apart = replace(problem, layout=replace(problem.layout, whole_table=whole))
     return [refit.linear(one, problem.all_rows, refit.candidates) for one in (problem, none_apart)]

@@ -41,7 +41,7 @@ def test_the_paragraph_is_true_to_the_settings(studies):
 
 def test_the_paragraph_follows_the_studys_constants(studies, monkeypatch):
     monkeypatch.setattr(methods, "SIGNAL", 0.35)
-    monkeypatch.setattr(methods, "POOL_BELOW", 7)
+    monkeypatch.setattr(methods, "FEWEST_NAMED_ROWS", 7)
     text = methods.methods_text(studies["costs"].result)
     assert "z > 0.35" in text
     assert "under 7 training rows" in text

@@ -1,4 +1,8 @@
-"""Blocks of terms that a method adds to the design. Each names the variables that it needs."""
+"""Blocks of terms that a method adds to the design. Each names the variables that it needs.
+
+A block here is one curve, step function, product or score. The blocks of variables that a user
+measures together are another matter, which `sizing.py` has.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +14,7 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.solver.jit import kernel
 
-Reader = Callable[[Ints], Floats]  # This reads earlier terms, as (terms, rows).
+ReadTerms = Callable[[Ints], Floats]  # It returns these earlier terms, as (terms, rows).
 # A number within so many standard deviations of a cut is above it, however it was rounded.
 _ON_THE_CUT = 1e-12
 
@@ -28,7 +32,7 @@ class Block(Protocol):
     def reads(self) -> list[int]:
         """List the earlier terms that it is made from."""
 
-    def terms(self, read: Reader) -> Floats:
+    def terms(self, read: ReadTerms) -> Floats:
         """Compute its terms, as (width, rows)."""
 
 
@@ -45,6 +49,7 @@ class Number:
     origin: float  # This is a round number near the centre.
 
     def standard(self, numbers: Floats) -> Floats:
+        """Turn numbers in the user's units into values of the term."""
         return (numbers - self.centre) * self.factor
 
 
@@ -67,14 +72,14 @@ class Bend(ABC):
         """Evaluate the functions at these values of the number's own term, as (width, points)."""
 
     @abstractmethod
-    def less(self, means: Floats) -> Self:
+    def minus(self, means: Floats) -> Self:
         """Return the block with a constant subtracted from each function."""
 
     @property
     def reads(self) -> list[int]:
         return [self.number.term]
 
-    def terms(self, read: Reader) -> Floats:
+    def terms(self, read: ReadTerms) -> Floats:
         return self.at(read(np.array(self.reads))[0])
 
 
@@ -97,7 +102,7 @@ class Logarithm(Bend):
         ratio = (numbers + self.shift) / (self.origin + self.shift)
         return self.scale * np.log(ratio)[None] - self.mean
 
-    def less(self, means: Floats) -> Self:
+    def minus(self, means: Floats) -> Self:
         return replace(self, mean=self.mean + float(means[0]))
 
 
@@ -105,7 +110,7 @@ class Logarithm(Bend):
 class Pieces(Bend):
     """Piecewise linear functions, which are constant beyond the outer knots."""
 
-    knots: Floats
+    knots: Floats  # (knots,) They rise, and are in the user's units.
     values: Floats  # (functions, knots)
 
     @property
@@ -115,7 +120,7 @@ class Pieces(Bend):
     def at(self, standard: Floats) -> Floats:
         return _interpolate(standard, self.number.standard(self.knots), self.values)
 
-    def less(self, means: Floats) -> Self:
+    def minus(self, means: Floats) -> Self:
         return replace(self, values=self.values - means[:, None])
 
 
@@ -123,7 +128,7 @@ class Pieces(Bend):
 class Stairs(Bend):
     """Step functions, which are constant between the cuts."""
 
-    cuts: Floats
+    cuts: Floats  # (cuts,) They rise, and are in the user's units.
     values: Floats  # (functions, cuts + 1)
 
     @property
@@ -134,7 +139,7 @@ class Stairs(Bend):
         cuts = self.number.standard(self.cuts) - _ON_THE_CUT
         return self.values.take(cuts.searchsorted(standard), axis=1)
 
-    def less(self, means: Floats) -> Self:
+    def minus(self, means: Floats) -> Self:
         return replace(self, values=self.values - means[:, None])
 
 
@@ -147,7 +152,7 @@ class Factor:
     weights: Floats
     offset: float
 
-    def at(self, read: Reader) -> Floats:
+    def at(self, read: ReadTerms) -> Floats:
         return self.weights @ read(self.terms) - self.offset
 
 
@@ -172,19 +177,23 @@ class Product:
     def reads(self) -> list[int]:
         return [*self.first.terms.tolist(), *self.second.terms.tolist()]
 
-    def terms(self, read: Reader) -> Floats:
+    def terms(self, read: ReadTerms) -> Floats:
         return (self.scale * self.first.at(read) * self.second.at(read) - self.mean)[None]
 
 
 @dataclass(frozen=True)
 class Score:
-    """A variable's points on a card, less their mean. An average's points are rounded too."""
+    """A variable's whole points on a card, less their mean.
+
+    A blank that takes the average effect gets whole points too.
+    """
 
     factor: Factor
     mean: float
 
     @staticmethod
-    def whole(numbers: Floats) -> Floats:
+    def rounded(numbers: Floats) -> Floats:
+        """Round to whole points. A half goes up, even if arithmetic has left it just short."""
         return np.floor(numbers + 0.500001)
 
     @property
@@ -199,8 +208,8 @@ class Score:
     def reads(self) -> list[int]:
         return self.factor.terms.tolist()
 
-    def terms(self, read: Reader) -> Floats:
-        return self.whole(self.factor.at(read))[None] - self.mean
+    def terms(self, read: ReadTerms) -> Floats:
+        return self.rounded(self.factor.at(read))[None] - self.mean
 
 
 @dataclass(frozen=True)
@@ -214,16 +223,17 @@ class Added:
         made: dict[int, Floats] = {}
 
         def read(wanted: Ints) -> Floats:
-            own = x.shape[1]
-            return np.array([x[:, t] if t < own else made[t] for t in wanted.tolist()])
+            in_design = x.shape[1]
+            return np.array([x[:, t] if t < in_design else made[t] for t in wanted.tolist()])
 
         for first, block in self.blocks.items():
             made.update(enumerate(block.terms(read), first))
         return read(terms).reshape(len(terms), len(x)).T
 
-    def serving(self, terms: Ints) -> Self:
+    def needed_for(self, terms: Ints) -> Self:
         """Keep only the blocks that make these terms, or what they are made from."""
-        wanted, kept = set(terms.tolist()), {}
+        wanted = set(terms.tolist())
+        kept = {}
         for first, block in sorted(self.blocks.items(), reverse=True):
             if not wanted.isdisjoint(range(first, first + block.width)):
                 kept[first] = block
@@ -240,6 +250,7 @@ class Added:
 
 @kernel
 def _interpolate(at: Floats, knots: Floats, values: Floats) -> Floats:
+    """Interpolate each row of `values` at the same points, as `np.interp` would one by one."""
     piece, past = np.zeros(len(at), np.int32), np.empty(len(at))
     for knot in range(1, len(knots) - 1):
         for i in range(len(at)):
@@ -247,9 +258,10 @@ def _interpolate(at: Floats, knots: Floats, values: Floats) -> Floats:
     for i in range(len(at)):
         start, end = knots[piece[i]], knots[piece[i] + 1]
         past[i] = min(max((at[i] - start) / (end - start), 0.0), 1.0)
-    found = np.empty((len(values), len(at)))
+    interpolated = np.empty((len(values), len(at)))
     for function in range(len(values)):
-        own = values[function]
+        height = values[function]
         for i in range(len(at)):
-            found[function, i] = own[piece[i]] + past[i] * (own[piece[i] + 1] - own[piece[i]])
-    return found
+            left, right = height[piece[i]], height[piece[i] + 1]
+            interpolated[function, i] = left + past[i] * (right - left)
+    return interpolated

@@ -28,31 +28,37 @@ class Spline:
     """The non-linear terms of one number, made uncorrelated with its line and with each other."""
 
     term: int  # This is the number's own, linear term.
-    knots: Floats
-    # This maps the basis to the bends, with zeros for bends that the rows cannot support.
+    knots: Floats  # (knots,) They are values of that term.
+    # (knots, bends) This maps the basis to the bends. It is 0 for one that the rows cannot support.
     mix: Floats
 
     @classmethod
     def fit(cls, term: int, x: Floats, shares: tuple[float, ...], weights: Floats) -> Self:
+        """Put knots at these quantiles of x, and make the bends orthonormal under the weights."""
         knots = np.unique(np.quantile(x, shares))
         if len(knots) < 3:  # Many rows share one value, so the quantiles coincide.
             knots = np.unique(np.quantile(np.unique(x), shares))
-        basis, root = _basis(x, knots), np.sqrt(weights / weights.sum())[:, None]
+        basis = _basis(x, knots)
+        root = np.sqrt(weights / weights.sum())[:, None]
         line, bends = basis[:, :2] * root, basis[:, 2:] * root
+        # Take the line out of the cubics, and whiten what is left of them.
         straight = np.linalg.lstsq(line, bends)[0]
         _, lengths, axes = np.linalg.svd(bends - line @ straight, full_matrices=False)
-        turn = axes.T / np.where(lengths > 1e-6, lengths, np.inf)
+        whitening = axes.T / np.where(lengths > 1e-6, lengths, np.inf)
         mix = np.zeros((basis.shape[1], len(shares) - 2))
-        mix[:, : turn.shape[1]] = np.vstack([-straight @ turn, turn])
+        mix[:, : whitening.shape[1]] = np.vstack([-straight @ whitening, whitening])
         return cls(term, knots, mix)
 
     def at(self, x: Floats) -> Floats:
-        """Give the (rows, bends) at these values of the number's term."""
+        """Return the (rows, bends) at these values of the number's term."""
         return _basis(x, self.knots) @ self.mix
 
 
 def _basis(x: Floats, knots: Floats) -> Floats:
-    """Give a constant, the line, and cubics that are straight beyond the outer knots."""
+    """Return a constant, the line, and cubics that are straight beyond the outer knots.
+
+    This is the natural cubic spline basis of "The Elements of Statistical Learning", section 5.2.1.
+    """
     cubes = np.maximum(x[:, None] - knots, 0) ** 3
     steps = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
     return np.column_stack([np.ones(len(x)), x, steps[:, :-1] - steps[:, -1:]])
@@ -85,18 +91,19 @@ class ConfoundLayout:
     def fit(
         self, encoder: Encoder, confounds: Table, rows: Ints, weights: Floats | None
     ) -> tuple[AdjustedEncoder, Floats]:
-        """Learn from these rows, and give their (rows, terms) of the confounds."""
-        own, x = Encoder.fit(self.layout, confounds, rows, rows[:0], weights)
+        """Learn from these rows, and return their (rows, terms) of the confounds."""
+        none_imputed = rows[:0]
+        of_confounds, x = Encoder.fit(self.layout, confounds, rows, none_imputed, weights)
         weights = np.ones(len(rows)) if weights is None else weights
         splines = tuple(
             Spline.fit(term, x[:, term], self.knot_shares, weights)
             for term in self.layout.value_term.tolist()
         )
-        adjusted = AdjustedEncoder(**vars(encoder), of_confounds=own, splines=splines)
+        adjusted = AdjustedEncoder(**vars(encoder), of_confounds=of_confounds, splines=splines)
         return adjusted, _with_bends(x, splines)
 
     def design(self, encoder: Encoder, confounds: Table, rows: Ints) -> Floats:
-        """Give the (rows, terms) of the confounds, for rows that are to be predicted."""
+        """Return the (rows, terms) of the confounds, for rows that are to be predicted."""
         assert isinstance(encoder, AdjustedEncoder)
         x = encoder.of_confounds.design(self.layout, confounds, rows)
         return _with_bends(x, encoder.splines)

@@ -20,33 +20,51 @@ DIRECTIONS = {"up": 1.0, "down": -1.0}
 
 @dataclass(frozen=True)
 class Constraints:
-    # Each variable has auto, line, log, curve or steps, or None if it has levels.
+    """What the options allow a model to do with each variable. Variables go by their index.
+
+    Attributes
+    ----------
+    shapes : (variables,)
+        "auto", "line", "log", "curve" or "steps", or None for levels in no order.
+    directions : (variables,)
+        1 for an effect that must rise, −1 for one that must fall, and 0 for a free one.
+    any_pair
+        Whether a method may search for pairs.
+    pairs
+        The pairs that were named.
+    points
+        The most points that one variable may give, if the model is to be a card.
+    ticks
+        The variables that list several answers in a cell, and so join no pair.
+    """
+
     shapes: tuple[str | None, ...]
-    directions: Floats  # Each variable has 1 for up, −1 for down, or 0.
+    directions: Floats
     any_pair: bool
-    pairs: tuple[tuple[int, int], ...]  # These pairs were named.
-    points: int | None = None  # One variable may give at most so many.
-    ticks: tuple[int, ...] = ()  # These variables list several answers, and join no pair.
+    pairs: tuple[tuple[int, int], ...]
+    points: int | None = None
+    ticks: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, given: Options | Settings) -> Self:
         """Read the options. A number is a line by default, unless the recipe follows the values."""
         bends = dataset.recipe.follows_the_values
-        columns, inquiry = _Columns(dataset), Inquiry()
         if dataset.is_fixed:  # A model that was fixed in advance has only the shapes asked for.
             bends = bends and "additive" in given.method
+        columns = _Columns(dataset)
+        inquiry = Inquiry()
         with inquiry.step():
             usual, shapes = _shapes(columns, given, bends)
         directions = np.zeros(len(columns.variables))
         with inquiry.step():
-            for index, word in columns.words(given.monotone, "monotone").items():
+            for index, word in columns.assignments(given.monotone, "monotone").items():
                 directions[index] = DIRECTIONS[word]
         with inquiry.step():
             named = _named_pairs(columns, given, directions)
         inquiry.stop_if_asked()
         searches = "auto" in map(str.lower, given.pairs)
         any_pair = searches or (not given.pairs and usual not in ("line", "steps"))
-        ticks = tuple(index for index, one in enumerate(columns.variables) if one.ticks)
+        ticks = tuple(index for index, variable in enumerate(columns.variables) if variable.ticks)
         return cls(tuple(shapes), directions, any_pair, named, given.points, ticks)
 
     @property
@@ -62,13 +80,16 @@ class Constraints:
 
 
 class _Columns:
+    """The study's variables, as an option's text may name them."""
+
     def __init__(self, dataset: Dataset) -> None:
         self.table, self.variables = dataset.table, dataset.table.variables
         self._index = {variable.name: index for index, variable in enumerate(self.variables)}
         self._names = Names([*self._index, *dataset.set_aside, *dataset.outcome.names])
 
     def find(self, name: str, option_name: str) -> int:
-        if (found := self._names.find(name, option_name)) not in self._index:
+        found = self._names.find(name, option_name)
+        if found not in self._index:
             message = f"{quoted(found)} is not one of the study's variables."
             raise InputError(message, kind="not-a-variable", about=[option_name])
         return self._index[found]
@@ -78,27 +99,30 @@ class _Columns:
         names = self._names.matching(pattern, option_name)
         names = [name for name in names if name in self._index] or names
         found = [self.find(name, option_name) for name in names]
-        if numeric := [index for index in found if self.variables[index].is_ranked]:
+        numeric = [index for index in found if self.variables[index].is_ranked]
+        if numeric:
             return numeric
-        name, answers = names[0], []
+        name = names[0]
+        answers = []
         message = f"{name} holds levels, not a number, and they are in no known order."
         if self.variables[found[0]].level_numbers is not None:
             answers.append(Answer(f"{name} is a number", {"numeric": [name]}))
         about = [option_name] if answers else [option_name, "ordered"]
         raise InputError(message, *answers, kind="not-a-number", variables=[name], about=about)
 
-    def words(self, texts: Sequence[str], option_name: str) -> dict[int, str]:
+    def assignments(self, texts: Sequence[str], option_name: str) -> dict[int, str]:
         """Read each COL=WORD. A later one may make an exception to a pattern, but not undo it."""
-        inquiry, asked = Inquiry(), {}
+        inquiry = Inquiry()
+        asked = {}
         for text in texts:
             pattern, _, word = text.rpartition("=")
             with inquiry.step():
                 if pattern:
                     asked[text] = dict.fromkeys(self.numbers(pattern, option_name), word)
         inquiry.stop_if_asked()
-        words = {index: word for own in asked.values() for index, word in own.items()}
-        for text, own in asked.items():
-            if not own.items() & words.items():
+        words = {index: word for named in asked.values() for index, word in named.items()}
+        for text, named in asked.items():
+            if not named.items() & words.items():
                 raise InputError(
                     f"{text} is undone by a later value. Keep one of them, or give a pattern "
                     "before its exceptions.",
@@ -108,7 +132,8 @@ class _Columns:
         return words
 
     def pair(self, text: str) -> tuple[int, int]:
-        splits = [(text[:at], text[at + 1 :]) for at, one in enumerate(text) if one == ":"]
+        """Read A:B as the indices of two variables, the lower first."""
+        splits = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == ":"]
         if not splits:
             message = f"This is auto, none, or two columns as A:B, not {quoted(text)}."
             raise InputError(message, kind="option-value", about=["pairs"])
@@ -118,22 +143,28 @@ class _Columns:
         if first == second:
             message = f"A pair takes two different columns, not {quoted(text)}."
             raise InputError(message, kind="option-value", about=["pairs"])
-        if listed := [
-            self.variables[one].name for one in (first, second) if self.variables[one].ticks
-        ]:
-            raise InputError(
-                f"{listed[0]} lists several answers in a cell, and so cannot be in a pair.",
-                Answer("Look for no particular pair", {"pairs": None}),
-                kind="ticks-in-pair",
-                variables=listed[:1],
-            )
+        for variable in self.variables[first], self.variables[second]:
+            if variable.ticks:
+                raise InputError(
+                    f"{variable.name} lists several answers in a cell, and so cannot be in a pair.",
+                    Answer("Look for no particular pair", {"pairs": None}),
+                    kind="ticks-in-pair",
+                    variables=[variable.name],
+                )
         return first, second
 
     def goes_negative(self, index: int) -> bool:
-        if self.variables[index].scale:
+        """Tell whether a number is ever negative, once its special and far values are set aside."""
+        variable = self.variables[index]
+        if variable.scale:
             return False
-        numbers, room = self.table.values(self.variables[index])[None], np.array([MOST_SPECIALS])
-        return bool(Values.of(numbers, np.arange(len(self.table)), room, room < 0).low[0] < 0)
+        values = Values.of(
+            self.table.values(variable)[None],
+            np.arange(len(self.table)),
+            room=np.array([MOST_SPECIALS]),
+            codes_only=np.array([False]),
+        )
+        return bool(values.low[0] < 0)
 
 
 def _named_pairs(
@@ -151,7 +182,8 @@ def _named_pairs(
             Answer("I want the pairs", {"points": None}),
             kind="card-with-pairs",
         )
-    if directed := [index for pair in named for index in pair if directions[index]]:
+    directed = [index for pair in named for index in pair if directions[index]]
+    if directed:
         name = columns.variables[directed[0]].name
         raise InputError(
             f"{name} has a known direction and is in a pair, which can turn that direction round.",
@@ -168,25 +200,32 @@ def _shapes(
 ) -> tuple[str, Sequence[str | None]]:
     """Return the shape of numbers that are not named, and each variable's."""
     asked = [text.rpartition("=")[::2] for text in given.shape]
-    plain = list(dict.fromkeys(shape for name, shape in asked if not name))
-    if len(plain) > 1:
+    for_all = list(dict.fromkeys(shape for name, shape in asked if not name))
+    if len(for_all) > 1:
         raise InputError(
-            f"The shapes {plain[0]} and {plain[1]} both speak for every number. "
-            f"Name the columns of one, as in COL={plain[1]}.",
+            f"The shapes {for_all[0]} and {for_all[1]} both speak for every number. "
+            f"Name the columns of one, as in COL={for_all[1]}.",
             kind="option-value",
             about=["shape"],
         )
-    if given.points and (other := [shape for _, shape in asked if shape != "steps"]):
+    other = [shape for _, shape in asked if shape != "steps"]
+    if given.points and other:
         raise InputError(
             f"A card of points is made of steps, and cannot hold the shape {other[0]}.",
             Answer("I want a card", {"shape": None}),
             Answer("I want that shape", {"points": None}),
             kind="card-with-shape",
         )
-    usual = plain[0] if plain else "steps" if given.points else "auto" if bends else "line"
-    named = columns.words(given.shape, "shape")
+    if for_all:
+        usual = for_all[0]
+    elif given.points:
+        usual = "steps"
+    else:
+        usual = "auto" if bends else "line"
+    named = columns.assignments(given.shape, "shape")
     logged = [index for index, shape in named.items() if shape == "log"]
-    if names := [columns.variables[one].name for one in logged if columns.goes_negative(one)]:
+    names = [columns.variables[index].name for index in logged if columns.goes_negative(index)]
+    if names:
         raise InputError(
             f"{listing(names)} {'have' if names[1:] else 'has'} negative values, which have no "
             "logarithm. If those are codes for 'not measured', declare them as such.",

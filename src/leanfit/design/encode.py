@@ -23,8 +23,9 @@ from leanfit.design.term_kernels import (
 )
 from leanfit.design.values import Values
 
-# The origin of an equation is a round number within so many standard deviations of the mean.
-_NEAR = 0.1
+# This is a judgement, which changes no prediction. The origin of an equation is a round number
+# within so many standard deviations of the mean.
+_ORIGIN_LEEWAY = 0.1
 
 
 @dataclass(frozen=True)
@@ -61,29 +62,32 @@ class Encoder:
     def fit(
         cls, layout: Layout, table: Table, rows: Ints, impute: Ints, weights: Floats | None = None
     ) -> tuple[Self, Floats]:
-        """Return the encoder of `rows` and their design. `impute` lists columns to impute."""
-        values = Values.as_given(len(layout.numeric), len(rows))
+        """Learn from the training `rows`, and return the encoder with their (rows, terms) design.
+
+        `impute` lists the columns of `Table.numbers` whose blanks are predicted from the others.
+        """
         if layout.follows_the_values:
             values = Values.of(table.numbers.T, rows, layout.room, layout.codes_only)
+        else:
+            values = Values.as_given(len(layout.numeric), len(rows))
         role, other_role = assign_levels(
             table.codes.T,
             rows,
             layout.first_slot,
-            layout.is_scale,
+            layout.is_numbered,
             layout.slot_number,
             layout.dummy_coding,
         )
         for index in layout.codings:
             role[layout.slots(table.variables[index])] = REFERENCE  # The coding fills these terms.
-        unscaled = np.empty(0)
-        raw = cls(
-            values, _special_terms(layout, values), role, other_role, None, unscaled, unscaled
-        )
+        special_term = _special_terms(layout, values)
+        # The imputer and the standardisation are learned from the raw terms, and so come later.
+        raw = cls(values, special_term, role, other_role, None, np.empty(0), np.empty(0))
         x = raw._raw_terms(layout, table, rows, values.low, values.high)
         if len(impute):
             impute = np.union1d(impute, values.special_column)
             raw = replace(raw, imputer=Imputer.fit(x[layout.value_term], impute))
-            raw._fill(layout, table, rows, x)
+            raw._impute(layout, table, rows, x)
 
         weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
         centre, factor = moments(x, weights)
@@ -100,41 +104,45 @@ class Encoder:
         They may lie past the training rows, as later years do. But a number that stands apart
         from the whole table is clipped, or one typo would decide the scores.
         """
-        own, whole = self.values, layout.whole
-        low, high = (
-            whole.low.clip(own.reach_low, own.low),
-            whole.high.clip(own.high, own.reach_high),
-        )
+        training, whole_table = self.values, layout.whole_table
+        low = whole_table.low.clip(training.reach_low, training.low)
+        high = whole_table.high.clip(training.high, training.reach_high)
         x = self._raw_terms(layout, table, rows, low, high)
-        self._fill(layout, table, rows, x)
+        self._impute(layout, table, rows, x)
         standardise(x, self.centre, self.factor)
         return x.T
 
     def specials(self, column: int) -> list[tuple[float, int]]:
         """Return each special value of a numeric column, with its term."""
-        own = self.values.special_column == column
-        numbers, terms = self.values.special[own].tolist(), self.special_term[own].tolist()
-        return list(zip(numbers, terms, strict=True))
+        in_column = self.values.special_column == column
+        numbers = self.values.special[in_column].tolist()
+        return list(zip(numbers, self.special_term[in_column].tolist(), strict=True))
 
     def term_name(self, layout: Layout, table: Table, term: int) -> str:
+        """Name a term as a user would, as in "dose", "dose is blank" or "ward = east"."""
         index = layout.owner[term]
-        variable, own = table.variables[index], term - layout.starts[index]
+        variable = table.variables[index]
+        place = term - layout.starts[index]
         if coding := layout.codings.get(index):
-            return coding.names[own]
+            return coding.names[place]
         if variable.kind == "numeric":
             if term == layout.value_term[variable.column]:
                 return variable.name
-            number = (f"{x:.15g}" for x, its in self.specials(variable.column) if its == term)
-            return f"{variable.name} is {next(number, 'blank')}"
-        if own == self.other_role[variable.column]:
+            for special, special_term in self.specials(variable.column):
+                if special_term == term:
+                    return f"{variable.name} is {special:.15g}"
+            return f"{variable.name} is blank"
+        if place == self.other_role[variable.column]:
             return f"{variable.name} = rare levels"
         roles = zip((*variable.levels, "blank"), self.role[layout.slots(variable)], strict=True)
-        return f"{variable.name} = {' or '.join(label for label, role in roles if role == own)}"
+        return f"{variable.name} = {' or '.join(label for label, role in roles if role == place)}"
 
     def _raw_terms(
         self, layout: Layout, table: Table, rows: Ints, low: Floats, high: Floats
     ) -> Floats:
-        x, values = np.zeros((layout.terms, len(rows))), self.values
+        """Return the (terms, rows) before they are standardised, with numbers clipped as given."""
+        values = self.values
+        x = np.zeros((layout.terms, len(rows)))
         expand_numbers(
             table.numbers.T,
             rows,
@@ -155,16 +163,19 @@ class Encoder:
             x[layout.starts[index] : layout.starts[index + 1]] = coding.values[:, codes]
         return x
 
-    def _fill(self, layout: Layout, table: Table, rows: Ints, x: Floats) -> None:
-        if self.imputer:
-            # A line may follow a known number past the training rows, but never a guessed one.
-            values, known = self.values, x[layout.value_term]
-            bounds = values.low[:, None], values.high[:, None]
-            filled = self.imputer.fill(known.clip(*bounds)).clip(*bounds)
-            np.copyto(filled, known, where=~np.isnan(known))
-            for column, special in zip(values.special_column, values.special, strict=True):
-                filled[column, table.numbers[rows, column] == special] = np.nan
-            x[layout.value_term] = filled
+    def _impute(self, layout: Layout, table: Table, rows: Ints, x: Floats) -> None:
+        """Fill the blank numbers of the raw terms x, in place. A special value stays blank."""
+        if not self.imputer:
+            return
+        values = self.values
+        known = x[layout.value_term]
+        # A line may follow a known number past the training rows, but never a guessed one.
+        low, high = values.low[:, None], values.high[:, None]
+        filled = self.imputer.fill(known.clip(low, high)).clip(low, high)
+        np.copyto(filled, known, where=~np.isnan(known))
+        for column, special in zip(values.special_column, values.special, strict=True):
+            filled[column, table.numbers[rows, column] == special] = np.nan
+        x[layout.value_term] = filled
 
 
 @dataclass(frozen=True)
@@ -185,19 +196,22 @@ class Encoded:
 
     def number(self, variable: int) -> Number:
         """Describe a numeric variable, or a scale's rank, for the blocks that bend it."""
-        column, encoder = self.table.variables[variable].column, self.encoder
+        encoder = self.encoder
+        column = self.table.variables[variable].column
         term = int(self.layout.starts[variable])
         centre, factor = float(encoder.centre[term]), float(encoder.factor[term])
         if steps := self.table.variables[variable].scale:
             return Number(variable, term, centre, factor, 1.0, float(steps), float(round(centre)))
         low, high = tidy(encoder.values.low[column]), tidy(encoder.values.high[column])
-        near = _NEAR / factor if factor else abs(centre) / 10
-        near = min(near, abs(centre) / 2) if low > 0 else near
-        origin = tidy(round_near(centre, near))
+        leeway = _ORIGIN_LEEWAY / factor if factor else abs(centre) / 10
+        if low > 0:  # A number that is always positive keeps a positive origin.
+            leeway = min(leeway, abs(centre) / 2)
+        origin = tidy(round_near(centre, leeway))
         return Number(variable, term, centre, factor, low, high, origin)
 
 
 def _special_terms(layout: Layout, values: Values) -> Ints:
+    """Give each column's commonest special values a term, while the layout has room for them."""
     column = values.special_column
     place = np.arange(len(column)) - column.searchsorted(column)
     return np.where(place < layout.room[column], layout.special_term[column] + place, NO_TERM)
@@ -209,7 +223,8 @@ def _sparse_term_factors(layout: Layout, values: Values, x: Floats) -> Floats:
     A term that rests on m rows gets a sum of squares of (m / 2)², until that reaches the usual one,
     which is the number of rows. The form of this rule is a judgement.
     """
-    rows, resting_on = x.shape[1], np.empty(len(x))
+    rows = x.shape[1]
+    resting_on = np.empty(len(x))
     fewer = fewer_rows(x, layout.indicators)
     resting_on[layout.indicators] = np.where(fewer >= enough_rows(rows), fewer, 0)
     resting_on[layout.value_term] = values.varied

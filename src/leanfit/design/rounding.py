@@ -1,13 +1,13 @@
-"""Numbers that a person would write. A model shows only these, so it gives away no row's value."""
+"""Numbers that a person would write. A model shows only these, so it gives away no row's value.
+
+The allowances of 1e-9 keep a number that is round, but for binary noise, from being passed over.
+"""
 
 import math
 
 from leanfit.arrays import Floats
 from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.solver.jit import inner, kernel
-
-# Fewer rows get no effect of their own, since a model would have to name their value.
-FEW_ROWS = FEWEST_NAMED_ROWS
 
 
 @inner
@@ -46,14 +46,19 @@ def roundest(number: float, low: float, high: float) -> float:
 
 @kernel
 def round_near(number: float, within: float) -> float:
+    """Return the roundest number that is no further from this one than `within`."""
     return roundest(number, number - within, number + within)
 
 
 @inner
 def round_quantile(rising: Floats, share: float, leeway: float) -> float:
-    """Return the roundest number within `leeway` of a quantile, or within a few rows of it."""
+    """Return the roundest number near a quantile of the sorted values.
+
+    It may move by the share `leeway` of the rows, or by a few rows if that is more.
+    """
     last = len(rising) - 1
-    at, reach = int(share * last + 0.5), max(int(leeway * last), FEW_ROWS // 2)
+    at = int(share * last + 0.5)
+    reach = max(int(leeway * last), FEWEST_NAMED_ROWS // 2)
     return roundest(rising[at], rising[max(at - reach, 0)], rising[min(at + reach, last)])
 
 

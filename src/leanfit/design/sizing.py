@@ -1,6 +1,6 @@
 """How the size of a model is counted: in variables, measurements, cost or coefficients."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -26,17 +26,20 @@ class Sizing:
     A set of variables is a row of booleans, with one for each variable of the table.
     """
 
-    prices: Floats  # Each variable has its measurement's price, which is 1 unless costs were given.
+    prices: Floats  # (variables,) Each has its measurement's price, or 1 if no costs were given.
     unit: Unit = "variables"
-    # These list their variables in rising order.
+    # Each block's name leads to its variables, in rising order.
     blocks: Mapping[str, Ints] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, unit: Unit) -> Self:
         """Count in this `unit`, unless the dataset has costs or blocks."""
         variables = dataset.table.variables
-        index = {one.name: at for at, one in enumerate(variables)} if dataset.blocks else {}
-        blocks = {name: np.sort([index[v] for v in own]) for name, own in dataset.blocks.items()}
+        blocks = {}
+        if dataset.blocks:
+            index = {variable.name: place for place, variable in enumerate(variables)}
+            for block, members in dataset.blocks.items():
+                blocks[block] = np.sort([index[name] for name in members])
         if dataset.costs is not None:
             return cls(dataset.costs, "cost", blocks)
         return cls(np.ones(len(variables)), "measurements" if blocks else unit, blocks)
@@ -94,20 +97,22 @@ class Sizing:
         They start from the `kept` variables' own size, go as far as the `rows` support, and
         include the size that was `asked` for.
         """
-        bought, start = self.bought(kept), float(self.size(kept))
-        free = np.sort(self.prices[~bought & self.is_first])
-        supported = min(len(free), max(1, rows // ROWS_PER_VARIABLE - int(kept.sum())))
+        bought = self.bought(kept)
+        start = float(self.size(kept))
+        prices = np.sort(self.prices[~bought & self.is_first])  # These are still to be bought.
+        supported = min(len(prices), max(1, rows // ROWS_PER_VARIABLE - int(kept.sum())))
         # The rest of a kept variable's block may be used at no further cost.
         at_no_cost = [start] if (bought & ~kept).any() else []
         if not supported:
             return np.array(at_no_cost, float)
-        same = free[0] == free[-1]
-        steps = start + (ladder(supported) * free[0] if same else _budgets(free, supported))
-        if asked is not None and start + free[0] <= asked < steps[-1]:
-            if same:  # In floating point, 0.3 / 0.1 is a little under 3.
-                asked = start + np.floor((asked - start) / free[0] + 1e-9) * free[0]
+        cheapest = prices[0]
+        one_price = cheapest == prices[-1]
+        steps = start + (ladder(supported) * cheapest if one_price else _budgets(prices, supported))
+        if asked is not None and start + cheapest <= asked < steps[-1]:
+            if one_price:  # In floating point, 0.3 / 0.1 is a little under 3.
+                asked = start + np.floor((asked - start) / cheapest + 1e-9) * cheapest
             steps = np.append(steps, asked)
-        return np.unique([float(f"{size:.13g}") for size in (*at_no_cost, *steps)])
+        return _distinct([*at_no_cost, *steps])
 
 
 def ladder(largest: int) -> Ints:
@@ -118,13 +123,17 @@ def ladder(largest: int) -> Ints:
     return np.array(steps, np.int64)
 
 
+def _distinct(sizes: Iterable[float]) -> Floats:
+    """Sort the sizes, and merge those that differ only by the rounding of their sums."""
+    return np.unique([float(f"{size:.13g}") for size in sizes])
+
+
 def _budgets(prices: Floats, supported: int) -> Floats:
     """Return every total that some prices add up to or, if those are many, a geometric ladder."""
     most = prices[-supported:].sum()
     totals = np.unique(prices[:1])
     for price in prices[1:]:
-        sums = (price, *totals, *(totals + price))
-        totals = np.unique([float(f"{total:.13g}") for total in sums])
+        totals = _distinct([price, *totals, *(totals + price)])
         totals = totals[totals <= most * (1 + 1e-12)]
         if len(totals) > MOST_BUDGETS:
             cheapest = prices[prices > 0][0]

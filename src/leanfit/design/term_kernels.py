@@ -1,27 +1,27 @@
 """Kernels that turn numbers and level codes into a standardised design.
 
 Matrices come and go transposed, as (columns, rows), so that every shape compiles to the same code.
-Until it is standardised, NaN in a design means "take the training average".
+Until it is standardised, NaN in a design means "take the training average". The
+innermost loops find a NaN as a value that differs from itself.
 """
 
 import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
-from leanfit.design.rounding import FEW_ROWS
+from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.solver.jit import inner, kernel
 
 # A level's role is the index of its term within the variable, or one of these:
 REFERENCE = -1  # All of the variable's terms are 0.
 UNSEEN = -2  # All of them take their average.
 
-POOL_BELOW = FEW_ROWS  # Levels with fewer training rows are pooled.
-_ROUNDING = 1e-15  # A spread below this share of the values is no variation.
+_LEAST_SPREAD = 1e-15  # A spread below this share of the values is no variation.
 
 
 @inner
 def enough_rows(rows: int) -> int:
-    """Return how many rows an effect needs. In a tiny table, a tenth of them are enough."""
-    return min(FEW_ROWS, max(2, -(-rows // 10)))
+    """Return how many rows an effect needs. It is a judgement that in a tiny table a tenth do."""
+    return min(FEWEST_NAMED_ROWS, max(2, -(-rows // 10)))
 
 
 @kernel
@@ -29,19 +29,21 @@ def assign_levels(
     codes: Ints,
     rows: Ints,
     first_slot: Ints,
-    is_scale: Bools,
+    is_numbered: Bools,
     slot_number: Floats,
     dummy_coding: bool,
 ) -> tuple[Ints, Ints]:
     """Find each slot's role, and each variable's role for a level that is rare or unseen.
 
-    A variable has a slot per level, and a last one for blanks.
+    A variable has a slot per level, and a last one for blanks. A level with enough training `rows`
+    gets a term. The rare ones share a term if together they are enough, but a rare numbered level
+    takes the role of the nearest number.
     """
-    role, other = np.empty(len(slot_number), np.int64), np.empty(len(is_scale), np.int64)
+    role, other = np.empty(len(slot_number), np.int64), np.empty(len(is_numbered), np.int64)
     count = np.zeros(len(slot_number), np.int64)
-    own = np.empty(len(slot_number), np.bool_)
+    has_term = np.empty(len(slot_number), np.bool_)
     enough = enough_rows(len(rows))
-    for column in range(len(is_scale)):
+    for column in range(len(is_numbered)):
         first, blank = first_slot[column], first_slot[column + 1] - 1
         for row in rows:
             code = codes[column, row]
@@ -49,13 +51,13 @@ def assign_levels(
 
         terms = pooled = 0
         for slot in range(first, blank + 1):
-            if is_scale[column] or slot == blank:
-                own[slot] = count[slot] >= (1 if dummy_coding else enough)
+            if is_numbered[column] or slot == blank:
+                has_term[slot] = count[slot] >= (1 if dummy_coding else enough)
             else:
-                own[slot] = count[slot] >= FEW_ROWS
-                pooled += 0 if own[slot] else count[slot]
+                has_term[slot] = count[slot] >= FEWEST_NAMED_ROWS
+                pooled += 0 if has_term[slot] else count[slot]
             role[slot] = terms
-            terms += own[slot]
+            terms += has_term[slot]
         has_pool = pooled >= enough
         # The reference level has no term.
         dropped = 1 if dummy_coding or terms + has_pool <= 2 else 0
@@ -63,13 +65,13 @@ def assign_levels(
         other[column] = terms - dropped if has_pool else neither
         for slot in range(first, blank + 1):
             rest = neither if slot == blank else other[column]
-            role[slot] = role[slot] - dropped if own[slot] else rest
+            role[slot] = role[slot] - dropped if has_term[slot] else rest
 
-        for slot in range(first, blank if is_scale[column] else first):
-            gap = 0.0 if own[slot] else np.inf
+        for slot in range(first, blank if is_numbered[column] else first):
+            gap = 0.0 if has_term[slot] else np.inf
             # Under dummy coding the numbers are NaN, and so never near.
             for seen in range(first, blank):
-                if own[seen] and abs(slot_number[seen] - slot_number[slot]) < gap:
+                if has_term[seen] and abs(slot_number[seen] - slot_number[slot]) < gap:
                     gap = abs(slot_number[seen] - slot_number[slot])
                     role[slot] = role[seen]
     return role, other
@@ -123,10 +125,11 @@ def expand_levels(
         first, end = starts[categorical[column]], starts[categorical[column] + 1]
         for i in range(len(rows)):
             code = codes[column, rows[i]]
-            own = role[first_slot[column] + code if code >= 0 else first_slot[column + 1] - 1]
-            if own >= 0:
-                x[first + own, i] = 1.0
-            elif own == UNSEEN:
+            slot = first_slot[column] + code if code >= 0 else first_slot[column + 1] - 1
+            its_role = role[slot]
+            if its_role >= 0:
+                x[first + its_role, i] = 1.0
+            elif its_role == UNSEEN:
                 for term in range(first, end):
                     x[term, i] = np.nan
 
@@ -159,7 +162,8 @@ def moments(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
             start += 1
         if start == rows:
             continue
-        anchor, total, spread, seen = x[term, start], 0.0, 0.0, 0.0
+        anchor = x[term, start]
+        total, spread, seen = 0.0, 0.0, 0.0
         for i in range(rows):
             offset, weight = x[term, i] - anchor, weights[i]
             known = offset == offset
@@ -168,7 +172,7 @@ def moments(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
             seen += weight if known else 0.0
         mean, spread = anchor + total / seen, spread / seen
         centre[term] = mean
-        if spread > _ROUNDING * abs(mean):
+        if spread > _LEAST_SPREAD * abs(mean):
             squares, unit = 0.0, 1.0 / spread
             for i in range(rows):
                 deviation, weight = (x[term, i] - mean) * unit, weights[i]
@@ -185,61 +189,3 @@ def standardise(x: Floats, centre: Floats, factor: Floats) -> None:
         for i in range(x.shape[1]):
             value = (x[term, i] - mean) * scale
             x[term, i] = value if value == value else 0.0
-
-
-@kernel
-def chain(z: Floats, order: Ints, predictors: Ints, weights: Floats, ridge: float) -> None:
-    """Fill the blanks of z (columns, rows) by rounds of regressions on `predictors`.
-
-    `weights` is (rounds, steps, predictors + 1), the intercept last. With a `ridge` above 0 each
-    step's weights are first learned from the rows where its column is known; otherwise they are
-    replayed. After van Buuren and Groothuis-Oudshoorn (2011), without the random draws.
-    """
-    rows, size = z.shape[1], predictors.shape[1]
-    blank = np.empty((len(order), rows), np.bool_)
-    for step in range(len(order)):
-        for i in range(rows):
-            blank[step, i] = np.isnan(z[order[step], i])
-    for column in range(len(z)):
-        for i in range(rows):
-            z[column, i] = z[column, i] if z[column, i] == z[column, i] else 0.0
-
-    system, mean, masked = np.empty((size, size + 1)), np.empty(size + 1), np.empty(rows)
-    for round_ in range(len(weights)):
-        for step in range(len(order)):
-            own, weight = order[step], weights[round_, step]
-            if ridge > 0:
-                # These are the normal equations of centred columns, with the right-hand side last.
-                known = 0.0
-                for i in range(rows):
-                    known += 0.0 if blank[step, i] else 1.0
-                for b in range(size + 1):
-                    column, total = predictors[step, b] if b < size else own, 0.0
-                    for i in range(rows):
-                        masked[i] = 0.0 if blank[step, i] else z[column, i]
-                        total += masked[i]
-                    mean[b] = total / max(known, 1.0)
-                    for a in range(min(b + 1, size)):
-                        other, product = predictors[step, a], 0.0
-                        for i in range(rows):
-                            product += masked[i] * z[other, i]
-                        system[a, b] = product - total * mean[a] + (ridge if a == b else 0.0)
-                # Eliminate symmetrically on the upper triangle, and then substitute back.
-                for pivot in range(size):
-                    for a in range(pivot + 1, size):
-                        ratio = system[pivot, a] / system[pivot, pivot]
-                        for b in range(a, size + 1):
-                            system[a, b] -= ratio * system[pivot, b]
-                weight[size] = mean[size]
-                for a in range(size - 1, -1, -1):
-                    rest = system[a, size]
-                    for b in range(a + 1, size):
-                        rest -= system[a, b] * weight[b]
-                    weight[a] = rest / system[a, a]
-                    weight[size] -= weight[a] * mean[a]
-            for i in range(rows):
-                if blank[step, i]:
-                    value = weight[size]
-                    for a in range(size):
-                        value += weight[a] * z[predictors[step, a], i]
-                    z[own, i] = value

@@ -3,6 +3,10 @@
 The body of a column grows outward from its middle, by the smaller gap first, until what is left on
 a side stands apart. Of that, a repeated number is special. Any other is clipped at the body's edge,
 so that it cannot decide a fit. A new row may lie well past that edge, and a line still follows it.
+
+The rules are stated under "Values" in docs/shapes.md. In the kernels, `rising` is a sorted column
+with `count` distinct numbers, of which the i-th fills rising[starts[i] : starts[i + 1]]. The body
+runs from the `low`-th of them to the `high`-th.
 """
 
 from dataclasses import dataclass
@@ -11,7 +15,8 @@ from typing import Self
 import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
-from leanfit.design.rounding import FEW_ROWS, round_up, step_at_most
+from leanfit.data.table import FEWEST_NAMED_ROWS
+from leanfit.design.rounding import round_up, step_at_most
 from leanfit.solver.jit import inner, kernel
 
 # These two are judgements: the most special values of a column, and the most distinct numbers that
@@ -24,49 +29,64 @@ ROWS_PER_LONE = 40
 # it twenty more, and a slipped decimal point is still stopped.
 LINE_REACH = 2
 _EDGE = 4  # So many distinct numbers show how the body thins out. This is a judgement.
-_CELLS_AT_ONCE = 2**18
-_MEASURES = 5  # The survey of a column gives so many numbers before its special values.
+_CELLS_SORTED_AT_ONCE = 2**18
+# These are the places in the survey of a column. Its special values fill the rest.
+_LOW, _HIGH, _REACH_LOW, _REACH_HIGH, _VARIED, _FIRST_SPECIAL = range(6)
 
 
 @dataclass(frozen=True)
 class Values:
-    """What some rows show of each column of `Table.numbers`."""
+    """The bounds and the special values that some rows show in each column of `Table.numbers`.
 
-    low: Floats  # A training row's number is clipped to these two.
+    Attributes
+    ----------
+    low, high : (columns,)
+        The bounds at which a training row's number is clipped.
+    reach_low, reach_high : (columns,)
+        The wider bounds to which a line follows a new row's number.
+    varied : (columns,)
+        The number of rows in the body that differ from its commonest number.
+    special_column, special : (special values,)
+        Each special value's column, in rising order, and its number. Within a column, the commonest
+        is first.
+    """
+
+    low: Floats
     high: Floats
-    reach_low: Floats  # A line follows a new row's number as far as these two.
+    reach_low: Floats
     reach_high: Floats
-    varied: Floats  # So many rows differ from the commonest ordinary number.
-    special_column: Ints  # Each special value has its column, in rising order.
-    special: Floats  # Within a column, the commonest is first.
+    varied: Floats
+    special_column: Ints
+    special: Floats
 
     @classmethod
     def as_given(cls, columns: int, rows: int) -> Self:
         """Take the numbers as they are, with none clipped, special or rare."""
-        high, none = np.full(columns, np.inf), np.empty(0)
+        high = np.full(columns, np.inf)
         varied = np.full(columns, float(rows))
-        return cls(-high, high, -high, high, varied, none.astype(np.int64), none)
+        return cls(-high, high, -high, high, varied, np.empty(0, np.int64), np.empty(0))
 
     @classmethod
     def of(cls, numbers: Floats, rows: Ints, room: Ints, codes_only: Bools) -> Self:
         """Survey these rows of `numbers`, which is (columns, all rows).
 
-        As many special values get a term as there is `room` for. Under `codes_only`, a number must
-        also look like a code to be special.
+        `room` says how many special values of each column can get a term. Where `codes_only` marks
+        a column, a number must also look like a code to be special.
         """
-        found = np.full((len(numbers), _MEASURES + MOST_SPECIALS), np.nan)
-        at_once = max(1, _CELLS_AT_ONCE // len(rows))
+        survey = np.full((len(numbers), _FIRST_SPECIAL + MOST_SPECIALS), np.nan)
+        at_once = max(1, _CELLS_SORTED_AT_ONCE // len(rows))
         for start in range(0, len(numbers), at_once):
-            part = slice(start, start + at_once)
-            rising = numbers[part].take(rows, axis=1)
+            batch = slice(start, start + at_once)
+            rising = numbers[batch].take(rows, axis=1)
             rising.sort(axis=1)
-            _survey(rising, room[part], codes_only[part], found[part])
-        low, high, reach_low, reach_high, varied = found[:, :_MEASURES].T.copy()
-        column, place = np.nonzero(~np.isnan(found[:, _MEASURES:]))
-        special = found[column, _MEASURES + place]
+            _survey(rising, room[batch], codes_only[batch], survey[batch])
+        low, high, reach_low, reach_high, varied = survey[:, :_FIRST_SPECIAL].T.copy()
+        column, place = np.nonzero(~np.isnan(survey[:, _FIRST_SPECIAL:]))
+        special = survey[column, _FIRST_SPECIAL + place]
         return cls(low, high, reach_low, reach_high, varied, np.ascontiguousarray(column), special)
 
     def specials(self, column: int) -> Floats:
+        """Return a column's special values, from the commonest."""
         first, end = self.special_column.searchsorted([column, column + 1])
         return self.special[first:end]
 
@@ -94,9 +114,10 @@ def looks_like_code(number: float, least: float) -> bool:
 
 @inner
 def _may_be_special(number: float, rows: int, least: float, codes_only: bool) -> bool:
+    """Tell whether a number is repeated often enough. The counts here are judgements."""
     if rows >= 2 and looks_like_code(number, least):
         return True
-    return not codes_only and rows >= (3 if number == 0 else FEW_ROWS)
+    return not codes_only and rows >= (3 if number == 0 else FEWEST_NAMED_ROWS)
 
 
 @inner
@@ -107,40 +128,45 @@ def _stands_apart(
 
     The ratios and counts here are judgements.
     """
-    edge, inside = high if side > 0 else low, high - low + 1
+    edge = high if side > 0 else low
+    inside = high - low + 1
     outside = count - 1 - high if side > 0 else low
     if outside >= inside:
         return False
-    least, steps = rising[starts[low]], min(_EDGE, inside - 1)
-    number, span = rising[starts[edge + side]], rising[starts[high]] - least
+    least = rising[starts[low]]
+    span = rising[starts[high]] - least
+    number = rising[starts[edge + side]]
     gap = abs(number - rising[starts[edge]])
-    usual = abs(rising[starts[edge]] - rising[starts[edge - side * steps]]) * _EDGE / steps
+    # The gap is judged against the width of the body's last few steps.
+    steps = min(_EDGE, inside - 1)
+    edge_width = abs(rising[starts[edge]] - rising[starts[edge - side * steps]]) * _EDGE / steps
     negative = number < 0 <= least and inside >= 10
-    if gap < usual * (1 - 1e-9) and not negative:
+    if gap < edge_width * (1 - 1e-9) and not negative:
         return False
 
     lone = heaped = 0
-    leads = False  # This says whether the nearest of them is special.
+    nearest_is_special = False
     for beyond in range(edge + side, edge + side * (outside + 1), side):
-        own, rows = rising[starts[beyond]], starts[beyond + 1] - starts[beyond]
+        value, rows = rising[starts[beyond]], starts[beyond + 1] - starts[beyond]
         # Several repeated numbers that look like no code are the thin end of a scale.
-        if _may_be_special(own, rows, least, codes_only or (outside > 1 and own != 0)):
+        if _may_be_special(value, rows, least, codes_only or (outside > 1 and value != 0)):
             heaped += rows
-            leads |= beyond == edge + side
+            nearest_is_special |= beyond == edge + side
         else:
             lone += rows
     if lone > 1 + starts[count] // ROWS_PER_LONE:
         return False
-    if not leads:
-        return gap > span and gap > 3 * usual
+    if not nearest_is_special:
+        return gap > span and gap > 3 * edge_width
     if gap >= span * (1 if number == 0 or looks_like_code(number, least) else 2):
         return True
 
     # Nearer than that, it must be a heap where the body has thinned out.
     first = high - steps + 1 if side > 0 else low
-    is_heap = heaped >= FEW_ROWS and heaped * steps >= 3 * (starts[first + steps] - starts[first])
+    edge_rows = starts[first + steps] - starts[first]
+    is_heap = heaped >= FEWEST_NAMED_ROWS and heaped * steps >= 3 * edge_rows
     if negative:
-        return is_heap or (heaped >= FEW_ROWS and gap >= usual)
+        return is_heap or (heaped >= FEWEST_NAMED_ROWS and gap >= edge_width)
     quarter = (starts[high + 1] - starts[low]) // 4
     middle_half = rising[starts[high + 1] - 1 - quarter] - rising[starts[low] + quarter]
     return is_heap and inside >= 8 and (gap >= middle_half / 2 or looks_like_code(number, least))
@@ -148,7 +174,7 @@ def _stands_apart(
 
 @inner
 def _body(rising: Floats, starts: Ints, count: int, codes_only: bool) -> tuple[int, int]:
-    """Return the body's first and last among the distinct numbers, which are rising[starts]."""
+    """Grow the body from the middle, and return its `low` and `high`."""
     low, high = min(MOST_APART, count // 2), max(count - 1 - MOST_APART, count // 2)
     open_below, open_above = low > 0, high < count - 1
     while open_below or open_above:
@@ -170,7 +196,8 @@ def _body(rising: Floats, starts: Ints, count: int, codes_only: bool) -> tuple[i
 def _clip_above(top: float, fifth: float, span: float, rows: int, finest: float) -> float:
     """Place the upper bound just past the top, or well past it for a long tail or few rows.
 
-    The bound keeps the sign of the top. The shares here are judgements.
+    `top` and `fifth` are the body's largest and fifth largest values, and `finest` is the smallest
+    step of rounding. The bound keeps the sign of the top. The shares here are judgements.
     """
     tail = top - fifth
     bound = top + span * max(1 / 20, 10 / rows, 4 * (tail / span) ** 2)
@@ -190,51 +217,58 @@ def _reach_above(top: float, span: float, finest: float) -> float:
 
 
 @kernel
-def _survey(rising: Floats, room: Ints, codes_only: Bools, found: Floats) -> None:
+def _survey(rising: Floats, room: Ints, codes_only: Bools, survey: Floats) -> None:
     """Write each sorted column's bounds, its reach, its varied rows and then its specials."""
     starts = np.empty(rising.shape[1] + 1, np.int64)
     special, special_rows = np.empty(2 * MOST_APART), np.empty(2 * MOST_APART, np.int64)
     for column in range(len(rising)):
-        own, out, count, known = rising[column], found[column], 0, rising.shape[1]
-        while known and np.isnan(own[known - 1]):
+        numbers, out = rising[column], survey[column]
+        count, known = 0, rising.shape[1]
+        while known and np.isnan(numbers[known - 1]):
             known -= 1
         for i in range(known):
             starts[count] = i
-            count += i == 0 or own[i] != own[i - 1]
+            count += i == 0 or numbers[i] != numbers[i - 1]
         starts[count] = known
-        out[0], out[1], out[2], out[3], out[4] = -np.inf, np.inf, -np.inf, np.inf, 0.0
-        if count < 2 or not 1e-300 < own[known - 1] - own[0] < 1e300:
+        out[_LOW] = out[_REACH_LOW] = -np.inf
+        out[_HIGH] = out[_REACH_HIGH] = np.inf
+        out[_VARIED] = 0.0
+        if count < 2 or not 1e-300 < numbers[known - 1] - numbers[0] < 1e300:
             continue
 
-        low, high = _body(own, starts, count, codes_only[column])
+        low, high = _body(numbers, starts, count, codes_only[column])
         first, last = starts[low], starts[high + 1] - 1
-        span, inward = own[last] - own[first], min(FEW_ROWS - 1, (last - first) // 4)
+        span = numbers[last] - numbers[first]
+        inward = min(FEWEST_NAMED_ROWS - 1, (last - first) // 4)
         commonest, finest = 0, 1.0  # Whole numbers are clipped at whole numbers.
         for distinct in range(low, high + 1):
             commonest = max(commonest, starts[distinct + 1] - starts[distinct])
         for distinct in range(low, high + 1):
-            if own[starts[distinct]] != np.floor(own[starts[distinct]]):
+            if numbers[starts[distinct]] != np.floor(numbers[starts[distinct]]):
                 finest = 0.0
                 break
-        out[0] = -_clip_above(-own[first], -own[first + inward], span, known, finest)
-        out[1] = _clip_above(own[last], own[last - inward], span, known, finest)
-        out[2] = min(-_reach_above(-own[first], span, finest), out[0])
-        out[3] = max(_reach_above(own[last], span, finest), out[1])
-        out[4] = last + 1 - first - commonest
+        # A lower bound is the upper bound of the negated numbers.
+        out[_LOW] = -_clip_above(-numbers[first], -numbers[first + inward], span, known, finest)
+        out[_HIGH] = _clip_above(numbers[last], numbers[last - inward], span, known, finest)
+        out[_REACH_LOW] = min(-_reach_above(-numbers[first], span, finest), out[_LOW])
+        out[_REACH_HIGH] = max(_reach_above(numbers[last], span, finest), out[_HIGH])
+        out[_VARIED] = last + 1 - first - commonest
 
         listed = 0
         for beyond in range(low + count - 1 - high):
             distinct = beyond if beyond < low else beyond - low + high + 1
-            number, rows = own[starts[distinct]], starts[distinct + 1] - starts[distinct]
-            if _may_be_special(number, rows, own[first], codes_only[column]):
+            number, rows = numbers[starts[distinct]], starts[distinct + 1] - starts[distinct]
+            if _may_be_special(number, rows, numbers[first], codes_only[column]):
                 special[listed], special_rows[listed] = number, rows
                 listed += 1
-        place = _MEASURES
+        # The commonest come first. One with rows enough for a term is listed only if it has room.
+        place = _FIRST_SPECIAL
         for _ in range(listed):
             best = 0
             for other in range(listed):
                 best = other if special_rows[other] > special_rows[best] else best
-            if place < (_MEASURES + room[column] if special_rows[best] >= FEW_ROWS else len(out)):
+            needs_term = special_rows[best] >= FEWEST_NAMED_ROWS
+            if place < (_FIRST_SPECIAL + room[column] if needs_term else len(out)):
                 out[place] = special[best]
                 place += 1
             special_rows[best] = 0

@@ -91,7 +91,7 @@ def _path(training: Training, own: Ints | slice) -> Path:
         path = _assemble(walk, models)
     else:
         path = gather([tall.refit(training, model, added) for model in models])
-    return replace(path.take(places), added=added.serving(path.terms))
+    return replace(path.take(places), added=added.needed_for(path.terms))
 
 
 def _promising(training: Training) -> tuple[Ints, Ints]:

@@ -100,7 +100,7 @@ class Cards:
         walk, with_ones = self.walk, np.column_stack([bands.design, np.ones(len(points))])
         solution = np.linalg.lstsq(with_ones, points, 1e-10)[0]
         factor = Factor(bands.variable, model.terms[bands.own], solution[:-1], -float(solution[-1]))
-        values = Score.whole(factor.weights @ xt[bands.own] - factor.offset)
+        values = Score.rounded(factor.weights @ xt[bands.own] - factor.offset)
         mean = float(values @ walk.training.loss.weights) / len(values)
         term = walk.first_free_term + len(self.scores)
         self.scores[term], walk.columns[term] = Score(factor, mean), values - mean

@@ -148,7 +148,7 @@ class _Parts:
         means = values @ training.loss.weights / training.rows
         values -= means[:, None]
         first = training.terms + self.made
-        self.added[first] = bend.less(means)
+        self.added[first] = bend.minus(means)
         self.made += len(values)
         at_origin = -float(means[0]) if isinstance(bend, Logarithm) else 0.0
         for term, own in enumerate(values, first):

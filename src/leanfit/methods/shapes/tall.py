@@ -45,7 +45,7 @@ def refit(training: Training, model: Fitted, added: Added) -> Path:
             ridges.append(mixes[-1] ** 2 @ model.ridge)
             signs.append(np.sign(model.sign @ direction))
     mix = np.reshape(mixes, (len(mixes), len(model.terms)))
-    xt, added = np.empty((len(mix), training.rows)), added.serving(model.terms)
+    xt, added = np.empty((len(mix), training.rows)), added.needed_for(model.terms)
     for start in range(0, training.rows, _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         xt[:, rows] = mix @ added.columns(training.x[rows], model.terms).T

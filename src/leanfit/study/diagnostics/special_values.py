@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import structs
 
 from leanfit.data.spelling import number_label
-from leanfit.data.table import Table
+from leanfit.data.table import FEWEST_NAMED_ROWS, Table
 from leanfit.data.values.unanswered import means_blank
 from leanfit.data.wording import count, listing
-from leanfit.design.rounding import FEW_ROWS, tidy
+from leanfit.design.rounding import tidy
 from leanfit.findings import Finding
 from leanfit.model.definition.fields import ModelData, Numeric
 from leanfit.model.display.card import risk_percent
@@ -28,7 +28,7 @@ def value_findings(problem: Problem, model: ModelData) -> Iterator[Finding]:
     In a wide table some values always stand apart, so only the model's variables are named.
     """
     layout, dataset, table = problem.layout, problem.dataset, problem.dataset.table
-    values, used = layout.whole, model.names
+    values, used = layout.whole_table, model.names
     beyond = (np.fmin.reduce(table.numbers) < values.low) | (
         np.fmax.reduce(table.numbers) > values.high
     )
@@ -74,7 +74,7 @@ def _doubted_blanks(model: ModelData, table: Table) -> Iterator[tuple[str, str]]
         output = int(np.abs(as_code - as_blank).argmax())
         subjects = model.classes or model.targets
         subject = f" for {subjects[output]}" if len(subjects) > 1 else ""
-        if len(coded) >= FEW_ROWS and show(as_code[output]) != show(as_blank[output]):
+        if len(coded) >= FEWEST_NAMED_ROWS and show(as_code[output]) != show(as_blank[output]):
             sentence = (
                 f"A blank {name} in a new row could be what these rows wrote as "
                 f"{number_label(code)}, but the model tells the two apart: on average it predicts "
@@ -90,8 +90,8 @@ def _special(special: dict[str, list[tuple[float, int]]], doubts: list[str]) -> 
         f"{listing(labels[name], 6)} in {name} ({count(sum(rows for _, rows in own), 'row')})"
         for name, own in special.items()
     ]
-    has_rare = any(rows < FEW_ROWS for own in special.values() for _, rows in own)
-    rare = f", or the average's if it has under {FEW_ROWS} rows" if has_rare else ""
+    has_rare = any(rows < FEWEST_NAMED_ROWS for own in special.values() for _, rows in own)
+    rare = f", or the average's if it has under {FEWEST_NAMED_ROWS} rows" if has_rare else ""
     done = (
         f"A repeated number stands apart from its column: {listing(seen)}. Each such number has "
         f"an effect of its own{rare}."

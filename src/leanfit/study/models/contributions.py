@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from leanfit.arrays import Floats, Ints
 from leanfit.data.spelling import answers_in
+from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.design.blocks import Added, Bend, Factor, Logarithm, Number, Pieces, Score, Stairs
 from leanfit.design.encode import Encoded
 from leanfit.design.layout import NO_TERM
-from leanfit.design.rounding import FEW_ROWS, tidy
+from leanfit.design.rounding import tidy
 from leanfit.design.term_kernels import REFERENCE
 from leanfit.design.values import Values
 from leanfit.expression.nodes import Value
@@ -148,7 +149,7 @@ class Contributions:
         rest = left - score.factor.offset
 
         def whole(value: Value) -> Value:
-            return _value(per_point * Score.whole(value + rest))
+            return _value(per_point * Score.rounded(value + rest))
 
         if isinstance(own, Categorical):
             levels = {level: whole(value) for level, value in own.levels.items()}
@@ -183,7 +184,7 @@ class Contributions:
             by_level = by_role(self.encoded, function)[roles]
         *values, default, blank = map(_value, by_level)
         blanks, *counts = np.bincount(codes + 1, None, len(values) + 1).tolist()
-        fewest = 1 if layout.is_scale[variable.column] and not coding else FEW_ROWS
+        fewest = 1 if layout.is_numbered[variable.column] and not coding else FEWEST_NAMED_ROWS
         named = [
             one
             for place, one in enumerate(zip(variable.levels, values, counts, strict=True))

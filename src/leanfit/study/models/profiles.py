@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from leanfit.arrays import Floats
-from leanfit.data.table import Table
+from leanfit.data.table import FEWEST_NAMED_ROWS, Table
 from leanfit.design.blocks import Number
 from leanfit.design.encode import Encoded
-from leanfit.design.rounding import FEW_ROWS, round_down, round_quantile, step_at_most, tidy
+from leanfit.design.rounding import round_down, round_quantile, step_at_most, tidy
 from leanfit.design.values import looks_like_code
 from leanfit.model.definition.fields import ModelData, Numeric, Special, SumBins
 from leanfit.model.definition.shapes import Line
@@ -39,7 +39,8 @@ def numeric_profile(encoded: Encoded, number: Number) -> Numeric:
             number=special,
             value=(),
             share=float(np.mean(numbers == special)),
-            may_mean_blank=(special == 0 or looks_like_code(special, least)) and blanks < FEW_ROWS,
+            may_mean_blank=(special == 0 or looks_like_code(special, least))
+            and blanks < FEWEST_NAMED_ROWS,
         )
         for special in encoded.encoder.values.specials(variable.column).tolist()
     )
@@ -79,7 +80,7 @@ def _describe(rising: Floats, low: float, high: float) -> Floats:
     summary[0] = math.sqrt(squares / rows) * span
     # The upper end is found as the lower end of the negated numbers.
     for end, side, clip in ((0, 1, low), (rows - 1, -1, high)):
-        inward = min(max(end + side * (FEW_ROWS - 1), 0), rows - 1)
+        inward = min(max(end + side * (FEWEST_NAMED_ROWS - 1), 0), rows - 1)
         least, step = side * rising[end], step_at_most(span / 10)
         if 0 < least < step:
             step = step_at_most(least)

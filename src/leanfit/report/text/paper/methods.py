@@ -7,8 +7,7 @@ from platform import python_version
 import numpy as np
 
 from leanfit.data.checking.order import clock_of
-from leanfit.data.table import BLANK
-from leanfit.design.term_kernels import POOL_BELOW
+from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS
 from leanfit.methods.catalogue import CATALOGUE, FIXED
 from leanfit.report.text import confounds, what_if
 from leanfit.report.text.answer import formal_baseline
@@ -124,7 +123,7 @@ def _preparation(result: Result) -> str:
             "had an effect of its own, and an isolated extreme value was winsorised."
         )
     if table.codes.size:
-        coding = words.levels.format(pool_below=POOL_BELOW)
+        coding = words.levels.format(pool_below=FEWEST_NAMED_ROWS)
         said.append(f"Categorical variables entered as {coding}.")
     if scales := [name(one.name) for one in table.variables if one.scale]:
         said.append(
