@@ -31,7 +31,7 @@ PARTS = {
     "checker/": "reading and checking",
     "data/reading/": "reading the file",
     "data/values/conform.py": "reading the file",
-    "model/prediction/scored_rows.py": "predicting",
+    "model/prediction/predict.py:score_rows": "predicting",
     "data/write.py:_formulas": "guarding against formulas",
     "data/write.py": "writing",
     "files.py": "writing",

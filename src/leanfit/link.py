@@ -1,6 +1,7 @@
-"""Links: between what a model adds up and what it predicts. The last axis holds the outputs.
+"""Link functions, which relate a model's linear predictors to its predictions.
 
-Each formula is an expression, so that scores, `predict` and the exports cannot differ.
+Each inverse link is written as an expression, so that scores, `predict` and the exports cannot
+differ. In an array, the last axis holds the outputs.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,8 +20,8 @@ LOG_ODDS_LIMIT = 36
 LOG_LIMIT = 300  # An expected value of exp(300) can still be squared without overflow.
 LOG_HAZARD_LIMIT = 3.58  # This is ln(36), beyond which a risk would round to 1.
 
-# A formula gives the predictions from the linear predictors, or sums, and a name for each.
-Formula = Callable[[Sequence[Node], Sequence[str]], list[Node]]
+# An inverse link takes the linear predictors, or sums, with their names, and gives the predictions.
+InverseLink = Callable[[Sequence[Node], Sequence[str]], list[Node]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Link:
     """
 
     name: str
-    formula: Formula
+    formula: InverseLink
     linear: Callable[[Floats], Floats]
     mean_slope: Callable[[Floats], Floats]
     joint: bool = False  # A prediction needs more than its own sum.
@@ -47,7 +48,8 @@ class Link:
 
 
 @cache
-def _of_numbered_cells(formula: Formula, count: int) -> list[Node]:
+def _of_numbered_cells(formula: InverseLink, count: int) -> list[Node]:
+    """Apply the formula to placeholder cells named 0, 1 and so on, which stand for the sums."""
     names = [str(index) for index in range(count)]
     return formula([Cell(name, "number") for name in names], names)
 
@@ -56,7 +58,7 @@ def _unchanged(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
     return list(sums)
 
 
-def _chances(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
+def _expit(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
     log_odds = (clipped(total, -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT) for total in sums)
     return [1.0 / (1.0 + call("exp", -each)) for each in log_odds]
 
@@ -70,7 +72,7 @@ def _bernoulli_variance(chance: Floats) -> Floats:
     return chance * (1 - chance)
 
 
-def _rates(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
+def _exp(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
     return [call("exp", clipped(total, -LOG_LIMIT, LOG_LIMIT)) for total in sums]
 
 
@@ -89,18 +91,19 @@ def _softmax(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
     return [weight / whole for weight in weights]
 
 
-def _ordered_chances(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
+def _class_probabilities(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
     """Return the probabilities of K classes, from the K − 1 log odds of being above each."""
-    named = zip(names, _chances(sums, names), strict=True)
+    named = zip(names, _expit(sums, names), strict=True)
     above = [Step(f"chance {name}", chance) for name, chance in named]
     return [1.0 - above[0], *(lower - upper for lower, upper in pairwise(above)), above[-1]]
 
 
 def _log_odds_above(chances: Floats) -> Floats:
+    """Return the log odds of being above each class but the last, from the class probabilities."""
     return _log_odds(chances[..., :0:-1].cumsum(axis=-1)[..., ::-1].clip(max=1))
 
 
-def _risks(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
+def _inverse_cloglog(sums: Sequence[Node], names: Sequence[str]) -> list[Node]:
     hazards = (call("exp", clipped(total, -LOG_ODDS_LIMIT, LOG_HAZARD_LIMIT)) for total in sums)
     return [-call("expm1", -hazard) for hazard in hazards]
 
@@ -115,11 +118,11 @@ def _risk_slope(risk: Floats) -> Floats:
 
 
 IDENTITY = Link("identity", _unchanged, np.asarray, np.ones_like, is_identity=True)
-LOGIT = Link("logit", _chances, _log_odds, _bernoulli_variance)
-LOG = Link("log", _rates, _log, np.asarray)
-CLOGLOG = Link("cloglog", _risks, _log_hazard, _risk_slope)
+LOGIT = Link("logit", _expit, _log_odds, _bernoulli_variance)
+LOG = Link("log", _exp, _log, np.asarray)
+CLOGLOG = Link("cloglog", _inverse_cloglog, _log_hazard, _risk_slope)
 # With several classes, the mean_slope is that of each class against the rest.
 SOFTMAX = Link("softmax", _softmax, _log, _bernoulli_variance, joint=True)
 CUMULATIVE_LOGIT = Link(
-    "cumulative-logit", _ordered_chances, _log_odds_above, _bernoulli_variance, joint=True
+    "cumulative-logit", _class_probabilities, _log_odds_above, _bernoulli_variance, joint=True
 )

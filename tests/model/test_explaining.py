@@ -50,7 +50,7 @@ def trained(fitted, rows, events=None):
 
 
 def rises_of(fitted, rows):
-    [steps] = leanfit.model.prediction.reasons.rises(Arithmetic(fitted))
+    [steps] = leanfit.model.prediction.reasons.shapley_values(Arithmetic(fitted))
     return Rows(fitted, table_of(fitted, rows)).evaluate(steps)
 
 

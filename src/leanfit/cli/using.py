@@ -25,7 +25,7 @@ def predict(
     from leanfit.files import PathLike, check_file, write_file, write_or_keep
     from leanfit.model.file import locate
     from leanfit.model.fitted import load
-    from leanfit.model.prediction.scored_rows import score_rows
+    from leanfit.model.prediction.predict import score_rows
 
     fitted = load(model)
     inputs = (locate(model), file, options.join)

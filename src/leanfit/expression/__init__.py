@@ -1,1 +1,1 @@
-"""Arithmetic that is stated once, for NumPy to work out and for every export to render."""
+"""A small language for a model's arithmetic, which NumPy evaluates and every export renders."""

@@ -1,4 +1,7 @@
-"""Expressions in NumPy. An array's last axis holds the rows, and any before it the outputs."""
+"""Evaluate expressions with NumPy.
+
+An array's last axis holds the rows, and any axis before it holds the outputs.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -22,10 +25,10 @@ from leanfit.expression.nodes import (
 
 
 @dataclass(frozen=True)
-class Coded:
-    """A column of levels."""
+class CodedLevels:
+    """A column of levels, in which row i has the level `labels[codes[i]]`."""
 
-    # A level that the model does not know is None. The last is for blanks.
+    # A level that the model does not know is None. So is the last label, which blanks (-1) index.
     labels: list[str | None]
     codes: Ints
 
@@ -67,7 +70,10 @@ _FUNCTIONS: Mapping[str, Callable[..., Any]] = {
 
 
 class Interpreter:
-    """An interpreter works out expressions for some rows, and each step only once."""
+    """An evaluator for one set of rows, which computes each step only once.
+
+    `read` gives the values of a `Cell` for those rows.
+    """
 
     def __init__(self, read: Callable[[Cell], Any]) -> None:
         self._read = read
@@ -96,18 +102,19 @@ class Interpreter:
                 whole = self._value(node.step)
                 return whole[node.index] if node.step.outputs > 1 else whole
             case Lookup():
-                places = _places(self._read(node.cell), list(node.entries))
+                indices = _key_indices(self._read(node.cell), list(node.entries))
                 entries: Floats = np.array(list(node.entries.values()), dtype=float).T
-                found = (entries[0] if len(entries) == 1 else entries).take(places, axis=-1)
-                return np.where(places < 0, self._value(node.otherwise), found)
+                found = (entries[0] if len(entries) == 1 else entries).take(indices, axis=-1)
+                return np.where(indices < 0, self._value(node.otherwise), found)
             case Matrix():
                 return node.values
             case Among():
-                return _places(self._read(node.cell), list(node.keys)) >= 0
+                return _key_indices(self._read(node.cell), list(node.keys)) >= 0
         return np.nan if node is None else node
 
     def _cases(self, node: Cases) -> Any:
         if any(isinstance(result, str) for _, result in node.branches):
+            # Texts are constants, so the index of the first true test picks one for each row.
             *results, otherwise = (*(result for _, result in node.branches), node.otherwise)
             tests = np.broadcast_arrays(*(self._value(test) for test, _ in node.branches), True)
             return np.array([*results, otherwise], dtype=object)[np.argmax(tests, axis=0)]
@@ -119,9 +126,9 @@ class Interpreter:
         return found
 
 
-def _places(column: Coded | Floats, keys: list[Any]) -> Ints:
-    """Give each row's place among the keys, or -1."""
-    if isinstance(column, Coded):
+def _key_indices(column: CodedLevels | Floats, keys: list[Any]) -> Ints:
+    """Give the index of each row's value among the keys, or -1 if it is none of them."""
+    if isinstance(column, CodedLevels):
         place = {key: index for index, key in enumerate(keys)}
         return np.array([place.get(label, -1) for label in column.labels])[column.codes]
     order = np.argsort(keys)

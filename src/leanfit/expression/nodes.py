@@ -1,6 +1,8 @@
-"""The small language in which a model's arithmetic is stated once, for every program to render.
+"""The nodes of the expression trees in which a model's arithmetic is stated.
 
-A float is a constant, a tuple is one constant per output, and None is "no value".
+A float is a constant, a tuple has one constant for each output, a string is a text result such as a
+class, and None means "no value". A model's outputs are its linear predictors: one for each target,
+class or threshold.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +14,8 @@ from leanfit.arrays import Floats
 Value = tuple[float, ...]  # A value has one number for each of a model's outputs.
 Expression: TypeAlias = "Node | Value | float | str | None"
 
+# "at least", "at most" and "within" clip their first argument to the others. "length" is the
+# Euclidean norm of a `Matrix` times the vector of its other arguments.
 Function = Literal[
     "+", "-", "*", "/", "<", "<=", ">", ">=", "=", "and", "or", "not",
     "exp", "expm1", "log", "at least", "at most", "within", "max", "round", "sum", "sqrt", "length",
@@ -19,6 +23,8 @@ Function = Literal[
 
 
 class Node:
+    """A part of an expression. Python's arithmetic operators build larger expressions from it."""
+
     __slots__ = ()
 
     @property
@@ -55,12 +61,14 @@ class Node:
 
 @dataclass(slots=True, eq=False)
 class Cell(Node):
-    """What a row's cell says, once it has been read.
+    """A reference to one reading of a row's cell.
 
-    `number` and `level` have no value unless the cell holds one. `blank` and `stray` (text where
-    a number belongs) are true or false. Only leanfit itself has an `imputed` number.
-    Of several answers in a cell, `ticked` says whether it holds the one at `place` among the
-    model's, and `stray` whether it holds any that the model lacks.
+    `number` and `level` have no value unless the cell holds one. `blank` is true or false, and so
+    is `stray`, which means text where a number belongs. Only leanfit itself can give an `imputed`
+    number.
+
+    A cell of ticks lists several answers. There, `ticked` says whether it lists the model's answer
+    number `place`, and `stray` whether it lists any that the model does not know.
     """
 
     column: str
@@ -80,7 +88,7 @@ class Call(Node):
 
 @dataclass(slots=True, eq=False)
 class Cases(Node):
-    """The first condition that holds gives the result. A comparison with no value never holds."""
+    """A choice by the first condition that holds. A comparison with "no value" never holds."""
 
     branches: tuple[tuple[Expression, Expression], ...]
     otherwise: Expression
@@ -92,7 +100,7 @@ class Cases(Node):
 
 @dataclass(slots=True, eq=False)
 class Lookup(Node):
-    """A lookup gives the entry for a cell's level or number."""
+    """A table of values, indexed by a cell's level or number."""
 
     cell: Cell
     entries: Mapping[str, Value] | Mapping[float, Value]
@@ -105,7 +113,7 @@ class Lookup(Node):
 
 @dataclass(slots=True, eq=False)
 class Among(Node):
-    """This tests whether a cell's level or number is one of the keys."""
+    """A test of whether a cell's level or number is one of the keys."""
 
     cell: Cell
     keys: tuple[str, ...] | tuple[float, ...]
@@ -117,7 +125,10 @@ class Among(Node):
 
 @dataclass(slots=True, eq=False)
 class Step(Node):
-    """A part that is worked out once, under a name, however often it is used."""
+    """An intermediate result that is computed once, however often it is used.
+
+    The exports derive the name of a variable or column from its `label`.
+    """
 
     label: str
     expression: Expression
@@ -130,7 +141,7 @@ class Step(Node):
 
 @dataclass(slots=True, eq=False)
 class Output(Node):
-    """One of a step's numbers."""
+    """One number of a step that has several outputs."""
 
     step: Step
     index: int
@@ -142,9 +153,9 @@ class Output(Node):
 
 @dataclass(slots=True, eq=False)
 class Matrix(Node):
-    """The first argument of `length`, which multiplies the vector of the others by it.
+    """A constant matrix, which is the first argument of the function `length`.
 
-    Only intervals need it, and so only NumPy and the page's script render it.
+    Only intervals need it, so only NumPy and the report's JavaScript evaluate it.
     """
 
     values: Floats
@@ -168,7 +179,7 @@ def clipped(number: Node, low: float | None, high: float | None) -> Node:
     return call("at least", number, low) if high is None else call("within", number, low, high)
 
 
-def less(number: Node, constant: float) -> Node:
+def offset(number: Node, constant: float) -> Node:
     """Subtract a constant, but write x for x − 0 and x + 9 for x − (−9)."""
     if constant == 0:
         return number

@@ -1,1 +1,1 @@
-"""A fitted model: predict, save, load, export."""
+"""A fitted model: its fields, predictions, file and exports. Start at `fitted.py`."""

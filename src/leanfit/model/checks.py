@@ -1,4 +1,8 @@
-"""The rules that a model's fields must keep among themselves."""
+"""Check that a model's fields agree with each other, so that a damaged file is refused.
+
+Each generator yields pairs of a condition and what is wrong if it is false. They are consumed
+lazily, so a check may assume that the ones before it passed.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -22,11 +26,12 @@ from leanfit.model.definition.fields import (
 from leanfit.model.definition.shapes import Check, Steps, one_per_output, rising
 from leanfit.model.prediction.intervals import coefficient_count
 
-_OPTIONAL = ("positive", "negatives", "classes", "exposure", "floors", "follow_up", "per_point")
+# A family needs, allows or forbids each of these fields.
+_BY_FAMILY = ("positive", "negatives", "classes", "exposure", "floors", "follow_up", "per_point")
 
 
 def first_fault(model: ModelData) -> str | None:
-    """Say what is wrong with a model, if anything. Each check may rely on those before it."""
+    """Say what is wrong with a model, or return None if nothing is."""
     return next((wrong for holds, wrong in _checks(model) if not holds), None)
 
 
@@ -50,14 +55,14 @@ def _checks(model: ModelData) -> Iterator[Check]:
         for holds, wrong in _imputation_checks(model.imputation, model):
             yield holds, f"the imputation {wrong}"
     if model.kind.abilities.thresholds:
-        alike = all(max(v) - min(v) <= 1e-9 * max(1, abs(v[0])) for v in _added_values(model))
+        alike = all(max(v) - min(v) <= 1e-9 * max(1, abs(v[0])) for v in _coefficients(model))
         yield alike, "the thresholds do not share their coefficients"
     if model.per_point is not None:
         yield from _point_checks(model, model.per_point)
-    yield from _use_checks(model)
+    yield from _threshold_and_statistics_checks(model)
 
 
-def _use_checks(model: ModelData) -> Iterator[Check]:
+def _threshold_and_statistics_checks(model: ModelData) -> Iterator[Check]:
     abilities = model.kind.abilities
     if model.threshold is not None:
         yield abilities.risk and 0 < model.threshold < 1, "the threshold is no risk of this model"
@@ -85,7 +90,7 @@ def _family_checks(model: ModelData) -> Iterator[Check]:
     yield model.link == family.link.name, f"the {model.link} link is not for {family.name}"
     if abilities.classes:
         yield len(set(model.classes)) == len(model.classes) > 1, "classes are missing or repeated"
-    for field in _OPTIONAL:
+    for field in _BY_FAMILY:
         given = getattr(model, field) not in (None, ())
         yield given or field not in abilities.needs, f"a {family.name} model needs `{field}`"
         allowed = field in abilities.needs + abilities.allows
@@ -170,12 +175,14 @@ def _point_checks(model: ModelData, per_point: float) -> Iterator[Check]:
         if isinstance(variable, Numeric) and isinstance(variable.shape, Steps):
             clear = not variable.shape.is_changed_by_clipping(variable.low, variable.high)
             yield clear, f"variable {variable.name!r} has a step beyond its limits"
-    points = [value[0] / per_point for value in _added_values(model)]
+    points = [value[0] / per_point for value in _coefficients(model)]
     whole = all(abs(each) < 1e6 and abs(each - round(each)) < 1e-6 for each in points)
     yield whole, "a contribution is not a whole number of points"
 
 
-def _added_values(model: ModelData) -> Iterator[Value]:
+def _coefficients(model: ModelData) -> Iterator[Value]:
+    """Yield every constant with one number per output that the contributions and pairs use."""
+
     def within(expression: Expression) -> Iterator[Value]:
         if isinstance(expression, tuple):
             yield expression

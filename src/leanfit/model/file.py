@@ -35,37 +35,41 @@ def locate(path: str | PathLike[str]) -> Path:
 
 
 def decode(data: bytes, name: str, kind: type[AnyModel]) -> AnyModel:
+    """Read a model file's bytes as the class `kind`. Messages call the file `name`."""
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
         header = msgspec.json.decode(data, type=_FileHeader)
         if header.format > FORMAT:
-            fault = None
-        elif header.link is None:
-            fault = "it holds no model"
+            raise InputError(
+                f"{name} has format {header.format}, and this leanfit reads formats 1 to {FORMAT}. "
+                "Upgrade leanfit to use it."
+            )
+        if header.link is None:
+            raise _damaged(name, "it holds no model")
+        if header.format == 1:
+            model = msgspec.convert(_from_format_1(msgspec.json.decode(data)), kind)
         else:
-            if header.format == 1:
-                model = msgspec.convert(_from_format_1(msgspec.json.decode(data)), kind)
-            else:
-                model = msgspec.json.decode(data, type=kind)
-            fault = first_fault(model)
-            if fault is None:
-                # Format 3 only added fields, whose defaults change no prediction.
-                return msgspec.structs.replace(model, format=FORMAT)
+            model = msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        fault = str(error)
-    if fault is None:
-        raise InputError(
-            f"{name} has format {header.format}, and this leanfit reads formats 1 to {FORMAT}. "
-            "Upgrade leanfit to use it."
-        )
-    raise InputError(
+        raise _damaged(name, str(error)) from None
+    if fault := first_fault(model):
+        raise _damaged(name, fault)
+    # Format 3 only added fields, whose defaults change no prediction.
+    return msgspec.structs.replace(model, format=FORMAT)
+
+
+def _damaged(name: str, fault: str) -> InputError:
+    return InputError(
         f"{name} is damaged, or is not a leanfit model file: {fault}. "
         "Give the model.json that `leanfit run` wrote."
     )
 
 
 def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 named no family, and every number was a line. Damage is left for the checks."""
+    """Convert format 1, which named no family and gave every number a line, to format 2.
+
+    Damaged fields are passed on as they are, for the checks to report.
+    """
     variables = fields.get("variables")
     for variable in variables if isinstance(variables, list) else ():
         if isinstance(variable, dict) and variable.get("kind") == "numeric":

@@ -18,8 +18,8 @@ from leanfit.study.decisions import Decisions, held_out_decisions
 from leanfit.study.result import Choice, Result, Verdict, WhatIf
 from leanfit.study.scoring.coarse import shareable
 from leanfit.study.scoring.comparison import Comparison
-from leanfit.validation.drift import Drift
-from leanfit.validation.monitor import Monitored, Shifts
+from leanfit.validation.drift import Drift, Shifts
+from leanfit.validation.monitor import Monitored
 from leanfit.validation.validate import Validated
 
 FORMAT = 1

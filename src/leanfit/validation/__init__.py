@@ -1,1 +1,1 @@
-"""A fixed model on new rows."""
+"""Judge a fixed model on new rows: validate it, monitor its drift, or update it."""

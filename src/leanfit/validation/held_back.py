@@ -1,4 +1,4 @@
-"""The recommended model on the rows that were kept out of the study."""
+"""Validate a study's recommended model on the rows that `--test` kept out of it."""
 
 from dataclasses import fields, replace
 
@@ -17,7 +17,7 @@ from leanfit.validation.validate import Validated, validate
 
 
 def check_held_back(dataset: Dataset, test: Cells, options: Options) -> None:
-    """Refuse a cell that cannot be read now, and not once the study is done."""
+    """Read the held-back rows before the study, so that a bad cell does not waste a whole run."""
     outcome = dataset.outcome
     conform_labelled(
         test,
@@ -41,12 +41,13 @@ def validate_held_back(result: Result, cells: Cells, test: Cells, options: Optio
 
 
 def _row_options(options: Options, outcome: Outcome) -> ValidationOptions:
-    """The held-back rows were sampled as the study's were, so their weights need no question."""
+    """Give the study's options for reading rows, as they apply to its held-back rows."""
     shared = {one.name: getattr(options, one.name) for one in fields(RowOptions)}
     if options.weights is not None:
+        # The rows were sampled as the study's were, so their weights need no question.
         shared["weights_are"] = options.weights_are or "sampling"
     if options.time:
-        # They were also laid out with the study's rows.
+        # Their follow-up was already laid out, together with that of the study's rows.
         person = outcome.timeline.person if outcome.timeline else None
         given = None if options.groups == person else options.groups
         shared |= {"time": (outcome.columns["time"],), "start": "none", "predict_at": "row"}

@@ -1,7 +1,7 @@
 """Read the labelled rows that a model is validated on."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from leanfit.data.cells import Cells
@@ -30,7 +30,8 @@ from leanfit.settings import RowOptions, ValidationOptions
 from leanfit.study.diagnostics.far_values import far_findings
 from leanfit.study.scoring.subgroups import subgroups
 
-_BY_CHANCE = 2  # Within so many standard errors, about 95% of samples have the model's prevalence.
+# About 95% of samples from the model's population lie within so many standard errors of it.
+_PREVALENCE_ERRORS = 2
 # From this multiple of the prevalence, chosen cases are offered first. It only orders the answers.
 _ENRICHED = 2
 
@@ -54,11 +55,7 @@ def conform_labelled(
     columns = find_each(names, options.target or targets, "target")
     if len(columns) != len(targets):
         raise InputError(f"Name one column for each of {listing(targets)}.", about=["target"])
-    own_names = {names.get(name): name for name in missing_codes} | dict(
-        zip(columns, targets, strict=True)
-    )
-    missing = {c: missing_codes[n] for c, n in own_names.items() if c and n in missing_codes}
-
+    missing = _missing_by_column(names, dict(zip(columns, targets, strict=True)), missing_codes)
     # A class that the model does not know is refused, but any code would pass for a number.
     numeric = columns if family.abilities.numbers else ()
     codes, unanswered = unanswered_codes(cells, (), numeric, numeric)
@@ -69,6 +66,7 @@ def conform_labelled(
     orders = given_orders(names, options.ordered, inquiry)
     inquiry.stop_if_asked()
     groups = ColumnOption.parse(options.groups, names, "groups")
+    # Lay out any follow-up, and keep the rows that have an outcome.
     given_targets = Targets(cells, columns, side, missing).blanks_as(options.blank_means)
     cells = as_given = given_targets.cells
     if timed := laid_out(given_targets, options, [variable.name for variable in wanted], known):
@@ -83,6 +81,7 @@ def conform_labelled(
     )
     findings += joined
     labelled = cells.take(rows)
+    # Read the outcome with the model's classes, and the variables with its levels.
     given_targets = given_targets.take(rows)
     frequencies = FrequencyWeights.of(given_targets, options)
     by_person = read_known_outcome(
@@ -121,6 +120,18 @@ def conform_labelled(
     return replace(dataset, findings=(*dataset.findings, *far))
 
 
+def _missing_by_column(
+    names: Names, targets: Mapping[str, str], missing_codes: MissingCodes
+) -> dict[str, Sequence[str]]:
+    """Key the model's missing codes by this table's columns. `targets` maps those to its own."""
+    in_model = {names.get(name): name for name in missing_codes} | dict(targets.items())
+    return {
+        column: missing_codes[name]
+        for column, name in in_model.items()
+        if column and name in missing_codes
+    }
+
+
 def _groups(
     cells: Cells,
     used: Collection[str],
@@ -147,7 +158,10 @@ def _groups(
 
 
 def check_sampling(prevalence: float | None, outcome: Outcome, options: ValidationOptions) -> None:
-    """A sample of cases and controls, taken as a population, makes a right model look wrong."""
+    """Ask how the rows were sampled, if their share of events is not the model's prevalence.
+
+    A sample of cases and controls that is taken for a population makes a right model look wrong.
+    """
     if options.representative and options.prevalence is not None:
         raise InputError(
             "The rows cannot both be like their population and be weighted to its prevalence.",
@@ -156,13 +170,13 @@ def check_sampling(prevalence: float | None, outcome: Outcome, options: Validati
             kind="new-sample",
             about=["representative", "prevalence"],
         )
-    is_said = options.representative or outcome.score_weights is not None
-    if prevalence is None or is_said:
+    is_answered = options.representative or outcome.score_weights is not None
+    if prevalence is None or is_answered:
         return
     share = outcome.events / len(outcome)
     error = math.sqrt(prevalence * (1 - prevalence) / len(outcome))
     # Rows of one class cannot be weighted, and at the model's own share both answers agree.
-    if share in (0, 1) or abs(share - prevalence) <= _BY_CHANCE * error:
+    if share in (0, 1) or abs(share - prevalence) <= _PREVALENCE_ERRORS * error:
         return
     stated = f"{100 * prevalence:.6g}%"
     answers = [

@@ -1,68 +1,44 @@
-"""What can be said of new rows before their outcomes are known: how far they have shifted."""
+"""Monitor a model on rows whose outcomes are not known yet, where only drift can be measured."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from leanfit.data.cells import Cells
 from leanfit.data.names import Names
 from leanfit.data.roles.column_options import find_each, given_orders
-from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS, Table
+from leanfit.data.table import BLANK, Table
 from leanfit.data.values.columns import limit_findings, read_levels
 from leanfit.data.wording import count, listing, quoted
 from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer, Finding
 from leanfit.model.fitted import Model
 from leanfit.model.prediction.inputs import typed_table
-from leanfit.model.prediction.notes import Note, count_notes, find_notes
-from leanfit.model.prediction.predict import linear_predictor
+from leanfit.model.prediction.notes import find_notes
 from leanfit.settings import ValidationOptions
-from leanfit.study.scoring.subgroups import each_subgroup, subgroups
-from leanfit.validation.drift import Drift, prediction_drift, variable_drift
+from leanfit.study.scoring.subgroups import subgroups
+from leanfit.validation.drift import Drift, Shifts, SubgroupShifts, shift_findings, subgroup_shifts
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True)
-class Shifts:
-    """How far some rows are from training. No row is weighted, here or in the model's shares."""
-
-    rows: int
-    mean_prediction: float  # This is of the first target or the last class, per unit of exposure.
-    flagged: float | None  # This share reaches the model's threshold.
-    predictions: Drift | None  # An older model did not record its predictions.
-    variables: tuple[Drift, ...]  # The largest index comes first.
-
-    @classmethod
-    def of(cls, model: Model, table: Table) -> Self:
-        linear = linear_predictor(model, table)
-        means = model.kind.link.mean(linear)[:, -1 if model.kind.abilities.classes else 0]
-        if model.floors and model.floors[0] is not None:
-            means = means.clip(model.floors[0])
-        flagged = None if model.threshold is None else float((means >= model.threshold).mean())
-        moved = prediction_drift(model, linear)
-        return cls(len(table), float(means.mean()), flagged, moved, variable_drift(model, table))
-
-    @property
-    def each(self) -> tuple[Drift, ...]:
-        return (self.predictions, *self.variables) if self.predictions else self.variables
-
-    @property
-    def shifted(self) -> list[str]:
-        return [one.variable for one in self.each if one.shift != "none"]
-
-
-@dataclass(frozen=True)
-class SubgroupShifts:
-    column: str
-    level: str
-    shifts: Shifts
-
-
 @dataclass(frozen=True, repr=False)
 class Monitored:
-    """What `validate` gives for rows that have no outcome."""
+    """What `leanfit.validate` returns for rows that have no outcome.
+
+    Attributes
+    ----------
+    model : Model
+        The model that was monitored.
+    drift : tuple of Drift
+        How far each variable has moved since training.
+    shifts : Shifts
+        That drift, with the mean and the drift of the predictions.
+    subgroup_shifts : tuple of SubgroupShifts
+        The same in each subgroup of the option `by`.
+    findings : tuple of Finding
+        What the reader should know about these rows.
+    """
 
     model: Model
     shifts: Shifts
@@ -99,7 +75,7 @@ def monitor(model: Model, cells: Cells, options: ValidationOptions) -> Monitored
     if not len(cells):
         raise InputError("The table has no rows, so there is nothing to compare with training.")
     at_limit: dict[str, int] = {}
-    table = typed_table(model, cells, at_limit, exposed=False)
+    table = typed_table(model, cells, at_limit, with_exposure=False)
     shifts = Shifts.of(model, table)
     findings = (
         _no_outcome(model, Names(cells.names), options),
@@ -112,33 +88,11 @@ def monitor(model: Model, cells: Cells, options: ValidationOptions) -> Monitored
 
 
 def subgroups_of(model: Model, cells: Cells, options: ValidationOptions) -> Table | None:
+    """Give each row's subgroups under the option `by`, whether or not it has an outcome."""
     names, inquiry = Names(cells.names), Inquiry()
     orders = given_orders(names, options.ordered, inquiry)
     inquiry.stop_if_asked()
     return subgroups(cells, find_each(names, options.by, "by"), model.missing_codes, orders)
-
-
-def subgroup_shifts(model: Model, table: Table, by: Table | None) -> tuple[SubgroupShifts, ...]:
-    return tuple(
-        SubgroupShifts(column, level, Shifts.of(model, table.take(rows)))
-        for column, level, rows in each_subgroup(by)
-        if len(rows) >= FEWEST_NAMED_ROWS
-    )
-
-
-def shift_findings(model: Model, shifts: Shifts, notes: Sequence[Note]) -> Iterator[Finding]:
-    if shifted := [one for one in shifts.each if one.shift != "none"]:
-        named = listing([f"{one.variable} ({one.index:.2f})" for one in shifted])
-        message = f"Shifted since training, by population stability index: {named}."
-        if model.prevalence is not None:
-            message += (
-                " The training rows were chosen as cases and controls, so the rows of a population "
-                "differ from them even if nothing has changed. Watch whether the index grows."
-            )
-        variables = tuple(one.variable for one in shifted if one is not shifts.predictions)
-        yield Finding("drift", variables, message)
-    if counted := count_notes(notes, shifts.rows):
-        yield Finding("unusual", tuple(dict.fromkeys(note.variable for note in notes)), counted)
 
 
 def _no_outcome(model: Model, names: Names, options: ValidationOptions) -> Finding:

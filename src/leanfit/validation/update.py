@@ -1,5 +1,6 @@
 """Recalibrate a model to a new site or year: its level, and its slope if the rows support that."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,16 +27,32 @@ from leanfit.validation.validate import Validated, labelled_rows, validate_rows
 from leanfit.validation.verdicts import BEYOND_UPDATING, excludes, verdicts_after_update
 
 # Five folds are the custom, and the repeats average out the luck of a split.
-FOLDS, REPEATS = 5, 4
+_FOLDS, _REPEATS = 5, 4
 
 
 @dataclass(frozen=True, repr=False)
 class Updated:
-    model: Model  # This is the new model.
-    slopes: tuple[float, ...]  # Every effect on an output was multiplied by its slope.
+    """A recalibrated model, as `leanfit.update` returns it.
+
+    Attributes
+    ----------
+    model : Model
+        The new model.
+    slopes : tuple of float
+        The factor by which every effect on each output was multiplied.
+    before : Validated
+        How the old model did on these rows.
+    after : Performance
+        How the update does, with each row scored by an update that was made without it.
+    findings : tuple of Finding
+        Any reasons not to trust the new model.
+    """
+
+    model: Model
+    slopes: tuple[float, ...]
     before: Validated
-    after: Performance  # Each row is scored by an update that was made without it.
-    findings: tuple[Finding, ...]  # These are reasons not to trust the new model.
+    after: Performance
+    findings: tuple[Finding, ...]
 
     @property
     def slope_changed(self) -> bool:
@@ -57,41 +74,20 @@ def update(model: Model, source: Any, options: ValidationOptions) -> Updated:
     before = validate_rows(model, dataset, options.seed)
     linear = np.ascontiguousarray(linear_predictor(model, dataset.table).T)
     scorer = Scorer.of(outcome, dataset.groups, options.seed)
-    splits = Units.of(dataset).split(FOLDS, REPEATS, options.seed)
+    splits = Units.of(dataset).split(_FOLDS, _REPEATS, options.seed)
 
     def held_out(with_slope: Bools) -> Predicted:
         sums = []
         for split in splits:
-            slopes, shifts = _fit(outcome.take(split.train), linear[:, split.train], with_slope)
+            train = split.train
+            slopes, shifts = _recalibration(outcome.take(train), linear[:, train], with_slope)
             sums.append((slopes * linear[:, split.test].T + shifts).T)
-        new = splits.gather(sums)
-        return family.likelihood.predicted(outcome, new, intercept_only=not model.variables)
+        gathered = splits.gather(sums)
+        return family.likelihood.predicted(outcome, gathered, intercept_only=not model.variables)
 
-    parts = before.performance.per_target.values() or [before.performance]
-    with_slope = np.array([excludes(one.calibration_slope, 1) for one in parts])
-    predicted, loss = held_out(np.zeros_like(with_slope)), family.scoring.proper_loss
-    if with_slope.any():
-        sloped = held_out(with_slope)
-        if loss.sign * (loss.scores(outcome, sloped) - loss.scores(outcome, predicted)).mean() > 0:
-            predicted = sloped
-        else:
-            with_slope[:] = False
-    slopes, shifts = _fit(outcome, linear, with_slope)
-    if (slopes <= 0).any():
-        raise InputError(
-            "On these rows the model's predictions run the wrong way, or show nothing, which no "
-            "update repairs. Check which value is the event, and the columns' units, or fit a "
-            "new model.",
-            about=["positive"],
-        )
-    new = rescaled(
-        model, tuple(slopes.tolist()), tuple((slopes * model.intercept + shifts).tolist())
-    )
-    if family.abilities.timed:
-        assert new.follow_up is not None
-        times, baseline = family.likelihood.baseline(outcome, slopes[0] * linear[0])
-        follow_up = structs.replace(new.follow_up, times=times, baseline=baseline)
-        new = structs.replace(new, follow_up=follow_up)
+    with_slope, predicted = _choose_slopes(outcome, before.performance, held_out)
+    slopes, shifts = _recalibration(outcome, linear, with_slope)
+    new = _recalibrated(model, outcome, linear, slopes, shifts)
     seen = fingerprint(dataset.table, outcome, model.names)
     new = structs.replace(
         new, fingerprint=f"{model.fingerprint};{seen}", prevalence=outcome.prevalence
@@ -105,7 +101,48 @@ def update(model: Model, source: Any, options: ValidationOptions) -> Updated:
     return Updated(new, tuple(slopes.tolist()), before, after, findings)
 
 
-def _fit(outcome: Outcome, linear: Floats, with_slope: Bools) -> tuple[Floats, Floats]:
+def _choose_slopes(
+    outcome: Outcome, before: Performance, held_out: Callable[[Bools], Predicted]
+) -> tuple[Bools, Predicted]:
+    """Choose the targets that get a new slope, and give the held-out predictions of that choice.
+
+    A slope changes only if its interval excludes 1, and the change improves the held-out loss.
+    """
+    by_target = before.per_target.values() or [before]
+    is_off = np.array([excludes(one.calibration_slope, 1) for one in by_target])
+    none = np.zeros_like(is_off)
+    level_only = held_out(none)
+    if is_off.any():
+        sloped, loss = held_out(is_off), family_of(outcome).scoring.proper_loss
+        gain = loss.sign * (loss.scores(outcome, sloped) - loss.scores(outcome, level_only)).mean()
+        if gain > 0:
+            return is_off, sloped
+    return none, level_only
+
+
+def _recalibrated(
+    model: Model, outcome: Outcome, linear: Floats, slopes: Floats, shifts: Floats
+) -> Model:
+    """Give the model whose sums are slope × the old sums + shift, with any new baseline hazard."""
+    if (slopes <= 0).any():
+        raise InputError(
+            "On these rows the model's predictions run the wrong way, or show nothing, which no "
+            "update repairs. Check which value is the event, and the columns' units, or fit a "
+            "new model.",
+            about=["positive"],
+        )
+    intercept = slopes * model.intercept + shifts
+    new = rescaled(model, tuple(slopes.tolist()), tuple(intercept.tolist()))
+    family = family_of(outcome)
+    if not family.abilities.timed:
+        return new
+    assert new.follow_up is not None
+    times, baseline = family.likelihood.baseline(outcome, slopes[0] * linear[0])
+    follow_up = structs.replace(new.follow_up, times=times, baseline=baseline)
+    return structs.replace(new, follow_up=follow_up)
+
+
+def _recalibration(outcome: Outcome, linear: Floats, with_slope: Bools) -> tuple[Floats, Floats]:
     """Fit each output's shift, and its slope if its target is `with_slope`.
 
     A slope or a shift that the rows cannot define changes nothing.

@@ -30,18 +30,9 @@ from leanfit.study.execution.threads import one_blas_thread
 from leanfit.study.scoring.comparison import Comparison, check_comparison, compare
 from leanfit.study.scoring.proportional_hazards import EffectsByPeriod, effects_by_period
 from leanfit.study.scoring.scorer import Scorer, score_subgroups
-from leanfit.validation.drift import Drift
+from leanfit.validation.drift import Drift, Shifts, SubgroupShifts, shift_findings, subgroup_shifts
 from leanfit.validation.labelled import check_sampling, conform_labelled
-from leanfit.validation.monitor import (
-    Monitored,
-    Shifts,
-    SubgroupShifts,
-    has_no_outcome,
-    monitor,
-    shift_findings,
-    subgroup_shifts,
-    subgroups_of,
-)
+from leanfit.validation.monitor import Monitored, has_no_outcome, monitor, subgroups_of
 from leanfit.validation.verdicts import verdicts
 
 if TYPE_CHECKING:
@@ -130,14 +121,17 @@ class Validated:
 def validate_or_monitor(
     model: Model, source: Any, options: ValidationOptions
 ) -> Validated | Monitored:
-    """Measure only the shift, if no row has an outcome."""
+    """Validate the model, or only measure the drift if no row has an outcome."""
     cells = read(source, [*model.names, *(options.target or model.targets)], options)
     if has_no_outcome(model, cells, options):
         return monitor(model.at_horizon(options.horizon), cells, options)
     validated = validate(model, cells, options)
     # Of a table of visits, only the rows that were laid out compare with training.
     if options.by and validated.rows_dropped and not validated.outcome.timeline:
-        by, table = subgroups_of(model, cells, options), typed_table(model, cells, exposed=False)
+        by, table = (
+            subgroups_of(model, cells, options),
+            typed_table(model, cells, with_exposure=False),
+        )
         return replace(validated, subgroup_shifts=subgroup_shifts(validated.model, table, by))
     return validated
 
@@ -148,6 +142,7 @@ def validate(model: Model, source: Any, options: ValidationOptions) -> Validated
 
 
 def labelled_rows(model: Model, source: Any, options: ValidationOptions) -> Dataset:
+    """Read the rows that have an outcome, as the model's training rows were read."""
     if options.exposure is not None and model.exposure is None:
         raise InputError(
             "This model was fitted with no exposure. Leave it out.", about=["exposure"]
@@ -156,7 +151,7 @@ def labelled_rows(model: Model, source: Any, options: ValidationOptions) -> Data
     cells = read(source, [*model.names, *(options.target or model.targets)], options)
     if model.kind.abilities.timed:
         assert model.follow_up is not None
-        options = _recorded_alike(model.follow_up, Names(cells.names), options)
+        options = _with_follow_up_options(model.follow_up, Names(cells.names), options)
     variables, optional = input_variables(model)
     dataset = conform_labelled(
         cells,
@@ -173,7 +168,7 @@ def labelled_rows(model: Model, source: Any, options: ValidationOptions) -> Data
     return replace(dataset, outcome=replace(dataset.outcome, floors=model.floors))
 
 
-def _recorded_alike(
+def _with_follow_up_options(
     follow_up: FollowUp, names: Names, options: ValidationOptions
 ) -> ValidationOptions:
     """Read follow-up as the model's own rows were read, unless the options say otherwise."""
@@ -191,14 +186,13 @@ def _recorded_alike(
 
 @one_blas_thread()
 def validate_rows(model: Model, dataset: Dataset, seed: int) -> Validated:
+    """Score the model on rows that `labelled_rows` has read."""
     outcome = replace(dataset.outcome, labels=model.labels)
     groups, family = dataset.groups, family_of(outcome)
     shortened, model = _short_follow_up(model, outcome), model.at_horizon(outcome.horizon)
     linear = np.ascontiguousarray(linear_predictor(model, dataset.table).T)
-    predicted, scorer = (
-        family.likelihood.predicted(outcome, linear[None]),
-        Scorer.of(outcome, groups, seed),
-    )
+    predicted = family.likelihood.predicted(outcome, linear[None])
+    scorer = Scorer.of(outcome, groups, seed)
     metrics = family.scoring.shared_metrics(outcome) + family.scoring.further_metrics
     performance, shifts = scorer.performance(predicted, metrics), Shifts.of(model, dataset.table)
     notes = find_notes(model, dataset.table)
@@ -241,12 +235,15 @@ def _short_follow_up(model: Model, outcome: Outcome) -> list[Finding]:
 
 
 def _data_findings(dataset: Dataset) -> Iterator[Finding]:
-    """The data check speaks of splits, but here groups matter only to the intervals."""
-    links = [one for one in dataset.findings if one.kind in ("groups", "duplicate")]
-    yield from (one for one in dataset.findings if one not in links)
-    if links and dataset.groups is not None:
-        columns = tuple(name for one in links for name in one.variables)
-        copies = ["identical values"] if any(one.kind == "duplicate" for one in links) else []
+    """Pass on the data's findings, but reword those on groups.
+
+    They speak of splits, and here groups matter only to the intervals.
+    """
+    on_groups = [one for one in dataset.findings if one.kind in ("groups", "duplicate")]
+    yield from (one for one in dataset.findings if one not in on_groups)
+    if on_groups and dataset.groups is not None:
+        columns = tuple(name for one in on_groups for name in one.variables)
+        copies = ["identical values"] if any(one.kind == "duplicate" for one in on_groups) else []
         yield Finding(
             "groups",
             columns,

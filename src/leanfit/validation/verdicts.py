@@ -1,4 +1,4 @@
-"""What must be said before any score: that the model does not fit these rows, and what to do."""
+"""Findings that a model does not fit the new rows, which are shown before any score."""
 
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
@@ -15,16 +15,20 @@ BEYOND_UPDATING = ("seen-before", "outlier", "sentinel", "mostly-unseen")  # No 
 VERDICT_KINDS = (*BEYOND_UPDATING, "short-follow-up", "miscalibrated")
 # A smaller fault than these is no reason to act, however many rows show it. The limits are
 # judgements, and not from a paper.
-LEVEL_MATTERS = 0.1  # This is a share of the mean outcome, or of its spread if that is less.
+_LEVEL_TOLERANCE = 0.1  # This is a share of the mean outcome, or of its spread if that is less.
 USABLE_SLOPES = (0.8, 1.25)
 # A note on more than this share of the rows points to wrong units or spellings.
-MOSTLY = 0.5
+_MOST_ROWS_SHARE = 0.5
 
 
 def verdicts(
     outcome: Outcome, predicted: Predicted, performance: Performance, notes: Sequence[Note]
 ) -> Iterator[Finding]:
-    common = [note for note in notes if note.surprising and len(note.rows) > MOSTLY * len(outcome)]
+    common = [
+        note
+        for note in notes
+        if note.surprising and len(note.rows) > _MOST_ROWS_SHARE * len(outcome)
+    ]
     if common:
         shown = [f"{note.text} ({len(note.rows) / len(outcome):.0%})" for note in common]
         yield Finding(
@@ -34,7 +38,7 @@ def verdicts(
             "of the model as it was meant. Give the column the spelling or units of the training "
             "table, and validate again.",
         )
-    if faults := list(_faults(outcome, predicted, performance)):
+    if faults := list(_calibration_faults(outcome, predicted, performance)):
         # An update would only hide wrong units.
         when = "If that remains once the table is right" if common else "Before it is used here"
         yield Finding(
@@ -48,7 +52,7 @@ def verdicts(
 def verdicts_after_update(
     outcome: Outcome, predicted: Predicted, after: Performance
 ) -> Iterator[Finding]:
-    if faults := list(_faults(outcome, predicted, after)):
+    if faults := list(_calibration_faults(outcome, predicted, after)):
         yield Finding(
             "miscalibrated",
             outcome.names,
@@ -57,18 +61,24 @@ def verdicts_after_update(
         )
 
 
-def _faults(
+def _calibration_faults(
     outcome: Outcome, predicted: Predicted, performance: Performance, among: int = 1
 ) -> Iterator[str]:
+    """Describe each fault of level or slope that is both significant and large enough to matter.
+
+    `among` is the number of targets that are tested together.
+    """
     for index, (name, own) in enumerate(performance.per_target.items()):
-        faults = _faults(outcome.target(index), predicted.target(index), own, len(outcome.names))
+        faults = _calibration_faults(
+            outcome.target(index), predicted.target(index), own, len(outcome.names)
+        )
         yield from (f"for {name} {fault}" for fault in faults)
     for event, chances in family_of(outcome).scoring.per_class(outcome, predicted):
         level = performance.per_class[str(event.positive)].calibration_intercept
         if excludes(level, 0, len(outcome.classes)):
-            yield from (f"for {event.positive} {fault}" for fault in _level(event, chances))
+            yield from (f"for {event.positive} {fault}" for fault in _level_faults(event, chances))
     if excludes(performance.calibration_intercept, 0, among):
-        yield from _level(outcome, predicted)
+        yield from _level_faults(outcome, predicted)
     slope = performance.calibration_slope
     if slope and excludes(slope, 1, among) and not USABLE_SLOPES[0] < slope.mean < USABLE_SLOPES[1]:
         how = "too extreme" if slope.mean < 1 else "too cautious"
@@ -76,12 +86,12 @@ def _faults(
         yield f"its predictions are {how} (slope {slope.mean:.2f}, where 1 is right)"
 
 
-def _level(outcome: Outcome, predicted: Predicted) -> Iterator[str]:
+def _level_faults(outcome: Outcome, predicted: Predicted) -> Iterator[str]:
     family = family_of(outcome)
     observed, expected = family.calibration.observed_and_expected(outcome, predicted)
     values = family.scoring.at_horizon(outcome).values
     scale = min(observed, values.std()) if values.min() >= 0 else values.std()
-    if abs(observed - expected) > LEVEL_MATTERS * scale:
+    if abs(observed - expected) > _LEVEL_TOLERANCE * scale:
         yield f"it predicts {_shown(expected)} on average where {_shown(observed)} was observed"
 
 

@@ -26,7 +26,7 @@ from leanfit.errors import InputError
 from leanfit.findings import Finding
 from leanfit.model import file as model_file
 from leanfit.model.fitted import Model, load
-from leanfit.model.prediction.scored_rows import score_rows
+from leanfit.model.prediction.predict import score_rows
 from leanfit.report.render import validation_report
 from leanfit.report.text import new_rows
 from leanfit.report.text.tables import side_by_side

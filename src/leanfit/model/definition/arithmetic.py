@@ -26,10 +26,13 @@ from leanfit.model.definition.levels import midpoints
 
 
 class Arithmetic:
-    """The steps that lead from a row's cells to a model's predictions."""
+    """The steps that lead from a row's cells to a model's predictions.
+
+    Only leanfit itself can impute, so the exports pass `imputing=False`. A blank that needs
+    imputing then has no value.
+    """
 
     def __init__(self, model: ModelData, imputing: bool = True) -> None:
-        """Only leanfit can impute. Without `imputing`, a blank that needs it has no value."""
         self._imputing = imputing
         self.model, self._outputs = model, len(model.intercept)
         self._clipped: dict[str, Node] = {}
@@ -37,15 +40,15 @@ class Arithmetic:
     @cached_property
     def contributions(self) -> list[Step]:
         """Give what each variable adds, without its pairs."""
-        return [self._function(f"{v.name} adds", v, self._outputs) for v in self.model.variables]
+        return [self._step_for(f"{v.name} adds", v, self._outputs) for v in self.model.variables]
 
     @cached_property
     def factors(self) -> list[tuple[Step, Step]]:
         """Give the two factors of each pair."""
         return [
             (
-                self._function(f"{a.name} with {b.name}", a),
-                self._function(f"{b.name} with {a.name}", b),
+                self._step_for(f"{a.name} with {b.name}", a),
+                self._step_for(f"{b.name} with {a.name}", b),
             )
             for a, b in map(self.model.factors, self.model.pairs)
         ]
@@ -61,6 +64,7 @@ class Arithmetic:
 
     @cached_property
     def total(self) -> Step:
+        """Give the linear predictor, which is the intercept plus all parts."""
         return Step("total", call("sum", self.model.intercept, *self.parts), self._outputs)
 
     @cached_property
@@ -99,7 +103,7 @@ class Arithmetic:
             )
         return found
 
-    def _function(self, label: str, variable: Predictor, outputs: int = 1) -> Step:
+    def _step_for(self, label: str, variable: Predictor, outputs: int = 1) -> Step:
         if not isinstance(variable, Numeric):
             return Step(label, contribution(variable), outputs)
         # A variable's pairs share its clipped number.
@@ -107,16 +111,19 @@ class Arithmetic:
         imputed = self.model.imputes(variable)
         blank: Expression = variable.blank
         if imputed:
-            blank = _of_imputed(variable, self.model.imputation) if self._imputing else None
-        return Step(label, _of_number(variable, number, blank), outputs)
+            blank = (
+                _imputed_contribution(variable, self.model.imputation) if self._imputing else None
+            )
+        return Step(label, _number_contribution(variable, number, blank), outputs)
 
 
 def contribution(variable: Predictor, imputation: Imputation | None = None) -> Expression:
+    """Give one variable's contribution on its own, outside a model's steps."""
     if isinstance(variable, Numeric):
         imputed = imputation is not None and variable.name in imputation.columns
-        blank = _of_imputed(variable, imputation) if imputed else variable.blank
-        return _of_number(variable, clipped_number(variable), blank)
-    return cases([(Cell(variable.name, "blank"), variable.blank)], _of_level(variable))
+        blank = _imputed_contribution(variable, imputation) if imputed else variable.blank
+        return _number_contribution(variable, clipped_number(variable), blank)
+    return cases([(Cell(variable.name, "blank"), variable.blank)], _level_contribution(variable))
 
 
 def clipped_number(variable: Numeric) -> Node:
@@ -125,8 +132,12 @@ def clipped_number(variable: Numeric) -> Node:
     return number if within is number else Step(f"{variable.name} clipped", within)
 
 
-def _of_imputed(variable: Numeric, imputation: Imputation | None) -> Expression:
-    """Clip an imputed number to the training rows, although a known one may go past them."""
+def _imputed_contribution(variable: Numeric, imputation: Imputation | None) -> Expression:
+    """Give the contribution of a blank whose number is imputed.
+
+    The imputed number is clipped to the imputation's limits, which may be tighter than those of a
+    measured number.
+    """
     low, high = variable.low, variable.high
     if imputation is not None and imputation.lows:
         column = imputation.columns.index(variable.name)
@@ -135,7 +146,8 @@ def _of_imputed(variable: Numeric, imputation: Imputation | None) -> Expression:
     return call("+", variable.blank, variable.shape.expression(filled))
 
 
-def _of_number(variable: Numeric, within: Node, blank: Expression) -> Expression:
+def _number_contribution(variable: Numeric, within: Node, blank: Expression) -> Expression:
+    """Give the shape's value, unless the cell is text, a blank or a special value."""
     name, number = variable.name, Cell(variable.name, "number")
     specials = [(call("=", number, one.number), one.value) for one in variable.specials]
     unusual = [(Cell(name, "stray"), None), (Cell(name, "blank"), blank), *specials]
@@ -150,7 +162,7 @@ def by_level(variable: Categorical, values: Mapping[str, Value], otherwise: Expr
     return Lookup(Cell(variable.name, "number"), by_number, otherwise)
 
 
-def _of_level(variable: Categorical) -> Expression:
+def _level_contribution(variable: Categorical) -> Expression:
     name, levels = variable.name, variable.levels
     if variable.separator:
         ticks = [

@@ -1,4 +1,8 @@
-"""What a model holds: an intercept, a link, and a sum of contributions, in the user's units."""
+"""The fields of a model: an intercept, a link, and contributions in the user's units.
+
+These structs are the model file, which docs/model-file.md describes. A `Value` has one number for
+each output.
+"""
 
 import math
 from functools import cached_property
@@ -19,7 +23,7 @@ from leanfit.model.definition.shapes import Shape
 
 
 class _Part(Struct, frozen=True, omit_defaults=True):
-    """A file leaves out the fields that have their defaults."""
+    """A part of the model whose default fields are left out of the file."""
 
 
 class Special(_Part, frozen=True, kw_only=True):
@@ -91,7 +95,10 @@ class Categorical(_Part, frozen=True, kw_only=True, tag_field="kind", tag="categ
 
 
 class NumberFactor(_Part, frozen=True, kw_only=True, tag_field="kind", tag="numeric"):
-    """A function of a numeric variable, clipped as that variable is. Its values have one number."""
+    """One side of a pair: a function of a numeric variable, clipped as that variable is.
+
+    Each of its values has a single number, whatever the model's outputs.
+    """
 
     name: str
     shape: Shape
@@ -100,6 +107,7 @@ class NumberFactor(_Part, frozen=True, kw_only=True, tag_field="kind", tag="nume
     average: Value | None = None
 
     def on(self, variable: "Predictor") -> Numeric:
+        """Return the variable with this function in place of its own contribution."""
         assert isinstance(variable, Numeric)
         values = self.specials or ((0.0,),) * len(variable.specials)
         paired = zip(variable.specials, values, strict=True)
@@ -109,7 +117,10 @@ class NumberFactor(_Part, frozen=True, kw_only=True, tag_field="kind", tag="nume
 
 
 class LevelFactor(_Part, frozen=True, kw_only=True, tag_field="kind", tag="categorical"):
-    """A function of a categorical variable. Its values have one number."""
+    """One side of a pair: a function of a categorical variable.
+
+    Each of its values has a single number, whatever the model's outputs.
+    """
 
     name: str
     levels: dict[str, Value]  # A level that is left out takes `default`.
@@ -117,6 +128,7 @@ class LevelFactor(_Part, frozen=True, kw_only=True, tag_field="kind", tag="categ
     default: Value = (0.0,)
 
     def on(self, variable: "Predictor") -> Categorical:
+        """Return the variable with this function in place of its own contribution."""
         assert isinstance(variable, Categorical)
         levels = {level: self.levels.get(level, self.default) for level in variable.levels}
         return replace(variable, levels=levels, blank=self.blank, default=self.default)
@@ -126,7 +138,7 @@ Predictor = Numeric | Categorical
 
 
 class Pair(Struct, frozen=True, kw_only=True):
-    """A pair contributes value × first × second."""
+    """An interaction of two variables, which contributes value × first × second."""
 
     first: NumberFactor | LevelFactor
     second: NumberFactor | LevelFactor
@@ -138,15 +150,19 @@ class Pair(Struct, frozen=True, kw_only=True):
 
 
 class FollowUp(Struct, frozen=True, kw_only=True):
-    """The time to an event. The model's intercept is the log of the baseline at `horizon`."""
+    """The time scale and baseline hazard of a model of the time to an event.
 
-    time: str  # This names the column.
-    timeline: Timeline | None = None  # With one, `time` is no column, but names what they give.
-    censored: tuple[str, ...]  # These are statuses. That of the event is the model's `positive`.
+    The model's intercept is the log of the baseline cumulative hazard at `horizon`.
+    """
+
+    time: str  # This names the column of times.
+    # With a timeline, the times were derived from its columns, and `time` only labels them.
+    timeline: Timeline | None = None
+    censored: tuple[str, ...]  # These statuses mean no event. The event's is `positive`.
     competing: tuple[str, ...] = ()
     horizon: float
     times: tuple[float, ...]  # These rise.
-    baseline: tuple[float, ...]  # This is the cumulative hazard then, up to a constant factor.
+    baseline: tuple[float, ...]  # This is the cumulative hazard at `times`, up to a factor.
 
     def baseline_at(self, time: float) -> float:
         return float(np.interp(time, (0, *self.times), (0, *self.baseline)))
@@ -175,25 +191,32 @@ class Imputation(_Part, frozen=True, kw_only=True):
 
 
 class Scatter(_Part, frozen=True, kw_only=True):
-    """How far a target's values fall from their predictions."""
+    """The spread of a numeric target around its predictions, from which its intervals come."""
 
     knots: tuple[float, ...]  # These are rising predictions, on the scale of the link.
-    # Each knot has the log of the mean absolute error, which is of square roots under a log link.
+    # Each knot has the log of the mean absolute error. A log link takes errors of square roots.
     log_sizes: tuple[float, ...]
-    ends: tuple[float, float]  # The 95% interval ends this many sizes from the prediction.
+    ends: tuple[float, float]  # The 95% interval ends at these multiples of that mean error.
     whole: bool = False  # The outcome is a count, so the ends are rounded.
 
 
 class CoefficientErrors(_Part, frozen=True, kw_only=True):
-    """The errors of a risk's coefficients, whose covariance is `factor` times its transpose."""
+    """The uncertainty of the coefficients, from which the intervals of probabilities come.
+
+    Their covariance is `factor` times its transpose. `prediction/intervals.py` defines the terms
+    that they belong to.
+    """
 
     factor: tuple[tuple[float, ...], ...]  # These are the rows of a lower triangle.
-    distance: tuple[float, ...]  # This leads from the model to an unpenalised fit of its terms.
+    distance: tuple[float, ...]  # This is an unpenalised fit's coefficients minus the model's.
     horizon: float | None = None  # A time to an event has these errors at this time only.
 
 
 class SumBins(Struct, frozen=True, kw_only=True):
-    """The spread of a sum in training, less the intercept, which an update or a horizon moves."""
+    """A histogram of one linear predictor in training, for measuring drift.
+
+    It leaves out the intercept, so that it stays valid after an update or at another horizon.
+    """
 
     edges: tuple[float, ...]  # These rise.
     shares: tuple[float, ...]
@@ -211,7 +234,7 @@ class ModelData(Struct, frozen=True, kw_only=True, dict=True):
     prevalence: float | None = None  # A case-control sample was set to this share of events.
     classes: tuple[str, ...] = ()  # Each of these gets a probability.
     exposure: str | None = None  # This column multiplies an expected count.
-    floors: tuple[float | None, ...] = ()  # Each target may have a least prediction.
+    floors: tuple[float | None, ...] = ()  # Each target may have a lower limit on its predictions.
     follow_up: FollowUp | None = None
     intercept: Value
     variables: tuple[Predictor, ...]  # The strongest comes first.
@@ -221,8 +244,8 @@ class ModelData(Struct, frozen=True, kw_only=True, dict=True):
     missing_codes: dict[str, tuple[str, ...]]  # These are by column, the targets included.
     imputation: Imputation | None
     method: str  # This is "none" for a model with only an intercept.
-    setting: dict[str, float]
-    rows: int  # The model was fitted to this many.
+    setting: dict[str, float]  # These are the method's hyperparameters.
+    rows: int  # The model was fitted to this many rows.
     fingerprint: str = ""  # `validate` recognises the training rows by this.
     written: Written = field(default_factory=Written)
     labels: Labels = field(default_factory=Labels)  # Predictions never read these.
@@ -247,7 +270,7 @@ class ModelData(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def timeline(self) -> Timeline | None:
-        """Say how the training rows recorded follow-up, unless as one plain time or not at all."""
+        """Give the layout of follow-up in training, unless it was one column of times."""
         return self.follow_up.timeline if self.follow_up else None
 
     @property
@@ -287,7 +310,10 @@ class ModelData(Struct, frozen=True, kw_only=True, dict=True):
         return pair.first.on(first), pair.second.on(second)
 
     def at_horizon(self, horizon: float | None) -> Self:
-        """Give the same model for the risk by another time."""
+        """Give the same model for the risk by another time.
+
+        Hazards are proportional, so only the intercept moves, by the log of the baselines' ratio.
+        """
         if horizon is None:
             return self
         if not self.kind.abilities.timed:

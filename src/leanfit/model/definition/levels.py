@@ -1,4 +1,4 @@
-"""Which of a variable's levels a new value counts as."""
+"""Match the values of a new table to a categorical variable's levels, and order those levels."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from leanfit.data.table import Variable
 from leanfit.data.values.numbers import as_number
 from leanfit.model.definition.fields import Categorical
 
-UNSEEN = -2  # This stands in for a level's index. A blank keeps the table's code, -1.
+UNSEEN = -2  # This is the index of a level that the model lacks. A blank has the table's code, -1.
 
 _NUMBER = re.compile(r"(?:(?<![\w ])-)?\d+(?:,\d{3}\b)*(?:\.\d+)?")
 _STORED_TRUTHS = {"false": False, "true": True, "0": False, "1": True}
@@ -25,14 +25,14 @@ def level_indices(variable: Categorical, column: Variable) -> Ints:
         found = [by_value.get(number, UNSEEN) for number in level_numbers(column).tolist()]
     else:
         found = [index.get(label, UNSEEN) for label in column.levels]
-    if words := synonyms(variable):
+    if words := truth_synonyms(variable):
         for i, label in enumerate(column.levels):
             if found[i] == UNSEEN and (level := words.get(level_key(label).lower())):
                 found[i] = index[level]
     return np.array(found, dtype=np.intp)
 
 
-def synonyms(variable: Categorical) -> dict[str, str]:
+def truth_synonyms(variable: Categorical) -> dict[str, str]:
     """Give the level that each stored truth value means, if the variable has a yes and a no.
 
     DuckDB loads Yes and No as true and false, and SQLite holds those as 1 and 0.
@@ -50,13 +50,20 @@ def in_order(variable: Categorical) -> list[str]:
     """Give the levels as a reader expects them: in their own order, or by their numbers."""
     if variable.ordered:
         return list(variable.levels)
-    return sorted(variable.levels, key=float) if variable.numbered else by_number(variable.levels)
+    return (
+        sorted(variable.levels, key=float)
+        if variable.numbered
+        else _by_leading_number(variable.levels)
+    )
 
 
-def by_number(levels: Iterable[str]) -> list[str]:
-    """Put <5 before 5-9, and that before 10-14. Levels with no number follow, as they came."""
+def _by_leading_number(levels: Iterable[str]) -> list[str]:
+    """Sort <5 before 5-9, and that before 10-14, if most levels hold a number.
 
-    def place(level: str) -> tuple[float, bool]:
+    Levels with no number come last, in their given order.
+    """
+
+    def sort_key(level: str) -> tuple[float, bool]:
         found = _NUMBER.search(level)
         if found is None:
             return np.inf, True
@@ -65,7 +72,7 @@ def by_number(levels: Iterable[str]) -> list[str]:
 
     levels = list(levels)
     numbered = sum(bool(_NUMBER.search(level)) for level in levels)
-    return sorted(levels, key=place) if 2 * numbered > len(levels) else levels
+    return sorted(levels, key=sort_key) if 2 * numbered > len(levels) else levels
 
 
 def level_numbers(column: Variable) -> Floats:

@@ -1,4 +1,10 @@
-"""The shapes that a number's contribution can have. Each states its arithmetic and its terms."""
+"""The shapes that a numeric variable's contribution can have: line, log, curve and steps.
+
+Every shape has five methods. `expression` states its arithmetic. `zero_at` subtracts the constant
+that makes it 0 at an origin, and returns the new shape with that constant. `times` multiplies it by
+a factor for each output. `pieces` gives its terms in the printed equation, and `checks` the rules
+that its fields must keep.
+"""
 
 import math
 from bisect import bisect_right
@@ -10,7 +16,7 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from leanfit.expression.nodes import Expression, Node, Value, call, cases, less
+from leanfit.expression.nodes import Expression, Node, Value, call, cases, offset
 
 Check = tuple[bool, str]  # A check says whether a rule holds, and what is wrong if it does not.
 
@@ -21,7 +27,7 @@ class Piece:
 
     factor: str
     coefficient: Value
-    contrast: str
+    contrast: str  # This names the change that the term's effect is for, such as "per 10".
     between: tuple[float, float]  # The contrast compares these two numbers.
     change: float = 1.0  # The factor changes by this much between them.
     kind: Literal["number", "step"] = "number"
@@ -34,7 +40,7 @@ class _Shape(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     def origin(self, median: float, unit: float) -> float:
         """Give a round, ordinary number for the equation to start from."""
-        return _near(median, unit)
+        return _rounded_to_unit(median, unit)
 
     def label_at(self, number: float) -> str:
         """Name the numbers that contribute as this one does."""
@@ -45,13 +51,13 @@ class _Shape(Struct, frozen=True, kw_only=True, tag_field="kind"):
         return True
 
     @property
-    def summarised(self) -> bool:
-        """Say whether it has too many terms for them to show how strong it is."""
+    def needs_summary(self) -> bool:
+        """Say whether it has so many terms that a table needs one more row to show its strength."""
         return False
 
     @property
     def bound(self) -> float | None:
-        """Give the number above which alone the shape is defined, if there is one."""
+        """Give the number that x must exceed for the shape to be defined, if there is one."""
         return None
 
 
@@ -62,13 +68,12 @@ class Line(_Shape, frozen=True, kw_only=True, tag="line"):
     slope: Value
 
     def expression(self, x: Node) -> Expression:
-        return self.slope * less(x, self.centre)
+        return self.slope * offset(x, self.centre)
 
     def origin(self, median: float, unit: float) -> float:
-        return _near(self.centre, unit)
+        return _rounded_to_unit(self.centre, unit)
 
     def zero_at(self, origin: float) -> tuple[Self, Value]:
-        """Subtract the constant that makes the shape 0 at the origin, and give both."""
         return replace(self, centre=origin), scaled(self.slope, origin - self.centre)
 
     def times(self, factors: Value) -> Self:
@@ -76,7 +81,7 @@ class Line(_Shape, frozen=True, kw_only=True, tag="line"):
 
     def pieces(self, name: str, origin: float, unit: float) -> Iterator[Piece]:
         between = origin, origin + unit
-        yield Piece(_offset(name, origin), self.slope, f"per {unit:,.15g}", between, unit)
+        yield Piece(_offset_text(name, origin), self.slope, f"per {unit:,.15g}", between, unit)
 
     def checks(self, outputs: int) -> Iterator[Check]:
         yield one_per_output([self.slope], outputs)
@@ -90,7 +95,7 @@ class Log(_Shape, frozen=True, kw_only=True, tag="log"):
     shift: float = 0.0
 
     def expression(self, x: Node) -> Expression:
-        return self.slope * call("log", less(x, -self.shift) / (self.centre + self.shift))
+        return self.slope * call("log", offset(x, -self.shift) / (self.centre + self.shift))
 
     @property
     def bound(self) -> float:
@@ -108,7 +113,7 @@ class Log(_Shape, frozen=True, kw_only=True, tag="log"):
         return replace(self, slope=times(self.slope, factors))
 
     def pieces(self, name: str, origin: float, unit: float) -> Iterator[Piece]:
-        shifted, start = _offset(name, -self.shift), origin + self.shift
+        shifted, start = _offset_text(name, -self.shift), origin + self.shift
         contrast = f"per doubling of {shifted}" if self.shift else "per doubling"
         factor = f"ln({shifted} / {number_text(start)})"
         yield Piece(factor, self.slope, contrast, (origin, origin + start), math.log(2))
@@ -130,12 +135,12 @@ class Curve(_Shape, frozen=True, kw_only=True, tag="curve"):
         return [scaled(minus(y1, y0), 1 / (x1 - x0)) for (x0, y0), (x1, y1) in ends]
 
     @property
-    def summarised(self) -> bool:
+    def needs_summary(self) -> bool:
         return True
 
     def expression(self, x: Node) -> Expression:
         starts = zip(self.knots, self.values, self.slopes, strict=False)
-        *pieces, last = (value + slope * less(x, knot) for knot, value, slope in starts)
+        *pieces, last = (value + slope * offset(x, knot) for knot, value, slope in starts)
         return cases(zip(_below(x, self.knots[1:-1]), pieces, strict=True), last)
 
     def zero_at(self, origin: float) -> tuple[Self, Value]:
@@ -152,9 +157,11 @@ class Curve(_Shape, frozen=True, kw_only=True, tag="curve"):
         shortest = min(x1 - x0 for x0, x1 in pairwise(self.knots))
         step = min(unit, 10.0 ** math.floor(math.log10(min(shortest, unit))))
         for (low, high), slope, x0 in zip(stretches, self.slopes, self.knots, strict=False):
-            within = name if low == -math.inf else f"max({name}, {number_text(low)})"
-            within = within if high == math.inf else f"min({within}, {number_text(high)})"
-            factor = _offset(within, min(max(origin, low), high))
+            clipped_name = name if low == -math.inf else f"max({name}, {number_text(low)})"
+            clipped_name = (
+                clipped_name if high == math.inf else f"min({clipped_name}, {number_text(high)})"
+            )
+            factor = _offset_text(clipped_name, min(max(origin, low), high))
             contrast = f"per {step:,.15g}, {range_text(low, high)}"
             yield Piece(factor, slope, contrast, (x0, x0 + step), step)
 
@@ -252,9 +259,10 @@ def _below(x: Node, limits: Sequence[float]) -> list[Node]:
     return [call("<", x, limit) for limit in limits]
 
 
-def _near(number: float, unit: float) -> float:
+def _rounded_to_unit(number: float, unit: float) -> float:
+    """Round to a tenth of the unit. Adding 0 turns −0 into 0."""
     return round(float(number), 1 - round(math.log10(unit))) + 0.0
 
 
-def _offset(name: str, origin: float) -> str:
+def _offset_text(name: str, origin: float) -> str:
     return f"({name} {'−' if origin > 0 else '+'} {number_text(abs(origin))})" if origin else name

@@ -1,4 +1,4 @@
-"""A model in another form: with round origins, or under a new slope and intercept."""
+"""Rewrite a model's coefficients: around round origins, or with a new slope and intercept."""
 
 import math
 from bisect import bisect_left
@@ -56,7 +56,7 @@ def origin(variable: Numeric) -> float:
 
 
 def quartiles(variable: Numeric) -> tuple[float, float, float]:
-    """Give the recorded quartiles, or else the bin edges at or above them."""
+    """Give the recorded quartiles, or else the edges of the bins that hold them."""
     if variable.quartiles is not None:
         return variable.quartiles
     ends, below = (*variable.edges, variable.range[1]), list(accumulate(variable.shares))
@@ -65,7 +65,10 @@ def quartiles(variable: Numeric) -> tuple[float, float, float]:
 
 
 def rescaled(model: AnyModel, factors: Value, intercept: Value) -> AnyModel:
-    """Multiply each contribution by its output's factor. Points stay if the factor is positive."""
+    """Multiply each output's contributions by its factor, and set a new intercept.
+
+    A card keeps its points if the factor is positive.
+    """
     per_point = model.per_point
     return replace(
         model,
@@ -99,9 +102,10 @@ def _rescaled_variable(variable: Predictor, factors: Value) -> Predictor:
 
 
 def average_contribution(variable: Predictor) -> Value:
-    """Average a contribution over the training rows.
+    """Average a variable's contribution over the training rows.
 
-    A line that records no average is centred on its mean.
+    A numeric variable records no average if it is a line centred on its mean, whose ordinary values
+    then average 0.
     """
     if isinstance(variable, Numeric):
         if variable.average is not None:

@@ -1,4 +1,4 @@
-"""A model as people read it: levels against a named reference, numbers per a round unit."""
+"""A model as an equation or a table, with levels against a reference and numbers per round unit."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from leanfit.data.wording import listing
 from leanfit.expression.nodes import Value
 from leanfit.model.definition.arithmetic import contribution_at
-from leanfit.model.definition.fields import Categorical, ModelData, Numeric, Predictor
+from leanfit.model.definition.fields import Categorical, ModelData, Numeric, Pair, Predictor
 from leanfit.model.definition.levels import in_order
 from leanfit.model.definition.shapes import Line, minus, number_text, scaled
 from leanfit.model.definition.transform import origin, quartiles, recentred_variable, unit
@@ -19,15 +19,19 @@ from leanfit.model.display.labels import with_labels
 if TYPE_CHECKING:
     import pandas as pd
 
-Kind = Literal["number", "step", "special", "level", "blank", "unseen", "pair", "summary"]
+TermKind = Literal["number", "step", "special", "level", "blank", "unseen", "pair", "summary"]
 
 
 @dataclass(frozen=True)
 class Term:
-    """A term adds coefficient × factor. A summary adds nothing, and a pair has no one effect."""
+    """One term of the equation, which adds coefficient × factor.
+
+    A summary only describes a curve, so its coefficient is NaN. A pair has no single effect, so its
+    effect is NaN.
+    """
 
     variable: str
-    kind: Kind
+    kind: TermKind
     factor: str  # Examples are "(Age − 54)" and "[Sex = M]".
     coefficient: Value
     contrast: str  # Examples are "per 10" and "M vs F".
@@ -35,12 +39,12 @@ class Term:
 
     @property
     def ratios(self) -> Value:
-        return tuple(math.exp(min(effect, 709)) for effect in self.effect)
+        return tuple(math.exp(min(effect, 709)) for effect in self.effect)  # More would overflow.
 
 
 @dataclass(frozen=True)
 class PairFactor:
-    """A factor of a pair, spelled out."""
+    """A factor of a pair that has several terms, and so is written as a named function."""
 
     name: str  # An example is "f1(Age)".
     constant: float
@@ -72,7 +76,7 @@ class Equation:
 class _Draft:
     """A term whose effect does not yet include the variable's pairs."""
 
-    kind: Kind
+    kind: TermKind
     factor: str
     coefficient: Value
     contrast: str
@@ -92,14 +96,16 @@ def equation(model: ModelData) -> Equation:
         shifted, constant = recentred_variable(variable, imputed)
         intercept += constant
         for draft in (*_summaries(variable), *_drafts(shifted, imputed)):
-            group = fallbacks if _is_unmet(draft, variable) else terms
-            (summaries if draft.kind == "summary" else group).append(_term(model, variable, draft))
+            term = _term(model, variable, draft)
+            if draft.kind == "summary":
+                summaries.append(term)
+            elif _is_unseen_in_training(draft, variable):
+                fallbacks.append(term)
+            else:
+                terms.append(term)
     functions: list[PairFactor] = []
     for pair in model.pairs:
-        (a, first), (b, second) = (_factor(model, f, functions) for f in model.factors(pair))
-        coefficient = words.as_shown(scaled(pair.value, a * b))
-        name, none = " × ".join(pair.names), scaled(coefficient, math.nan)
-        terms.append(Term(name, "pair", f"{first} × {second}", coefficient, "pair", none))
+        terms.append(_pair_term(model, pair, functions))
     return Equation(
         subjects=tuple(words.subjects(model)),
         shared=model.kind.abilities.thresholds,
@@ -113,7 +119,7 @@ def equation(model: ModelData) -> Equation:
     )
 
 
-def _is_unmet(draft: _Draft, variable: Predictor) -> bool:
+def _is_unseen_in_training(draft: _Draft, variable: Predictor) -> bool:
     if draft.kind == "unseen":
         return isinstance(variable, Categorical) and not variable.pooled_share
     return draft.kind == "blank" and not variable.blank_share
@@ -124,10 +130,10 @@ def _drafts(variable: Predictor, imputed: bool) -> Iterator[_Draft]:
     if isinstance(variable, Categorical) and variable.separator:
         yield from _tick_drafts(variable)
         return
-    name, start = variable.name, _start(variable)
+    name, start = variable.name, _baseline_cell(variable)
     against = variable.shape.label_at(start) if isinstance(variable, Numeric) else start
 
-    def indicator(kind: Kind, condition: str, subject: str, value: Value, cell: Any) -> _Draft:
+    def indicator(kind: TermKind, condition: str, subject: str, value: Value, cell: Any) -> _Draft:
         return _Draft(
             kind, f"[{name} {condition}]", value, f"{subject} vs {against}", (start, cell)
         )
@@ -159,22 +165,25 @@ def _tick_drafts(variable: Categorical) -> Iterator[_Draft]:
 
 
 def _summaries(variable: Predictor) -> Iterator[_Draft]:
-    if isinstance(variable, Numeric) and variable.shape.summarised:
+    """Give the contrast between a curve's quartiles, which shows its strength in one row."""
+    if isinstance(variable, Numeric) and variable.shape.needs_summary:
         low, _, high = quartiles(variable)
         if low < high:
-            change = minus(_at(variable, high), _at(variable, low))
+            change = minus(_contribution_of(variable, high), _contribution_of(variable, low))
             contrast = f"{number_text(high)} vs {number_text(low)} (upper vs lower quartile)"
             yield _Draft("summary", variable.name, change, contrast, (low, high))
 
 
 def _term(model: ModelData, variable: Predictor, draft: _Draft) -> Term:
-    """The effect of a paired variable is that with its partners at their own starts."""
+    """Complete a draft. A paired variable's effect is taken at its partners' baselines."""
     effect, partners = scaled(draft.coefficient, draft.change), {}
     for pair in (pair for pair in model.pairs if variable.name in pair.names):
         own, other = sorted(model.factors(pair), key=lambda one: one.name != variable.name)
-        start = _start(model.variables[model.names.index(other.name)])
-        [before], [after] = (_at(own, cell) for cell in draft.between)
-        effect = minus(effect, scaled(pair.value, (before - after) * _at(other, start)[0]))
+        start = _baseline_cell(model.variables[model.names.index(other.name)])
+        [before], [after] = (_contribution_of(own, cell) for cell in draft.between)
+        effect = minus(
+            effect, scaled(pair.value, (before - after) * _contribution_of(other, start)[0])
+        )
         partners[other.name] = number_text(start) if isinstance(other, Numeric) else start
     where = " and ".join(f"{name} = {start}" for name, start in partners.items())
     contrast = f"{draft.contrast}, at {where}" if where else draft.contrast
@@ -185,24 +194,40 @@ def _term(model: ModelData, variable: Predictor, draft: _Draft) -> Term:
     )
 
 
-def _start(variable: Predictor) -> Any:
+def _baseline_cell(variable: Predictor) -> Any:
+    """Give the value that contrasts start from: a number's origin, or the reference level."""
     return origin(variable) if isinstance(variable, Numeric) else variable.reference
 
 
-def _at(variable: Predictor, cell: Any) -> Value:
+def _contribution_of(variable: Predictor, cell: Any) -> Value:
+    """Give the contribution of a number, a level, `_BLANK` or `_OTHER`."""
     if isinstance(variable, Numeric):
         return tuple(contribution_at(variable, [cell])[0].tolist())
     return variable.blank if cell is _BLANK else variable.levels.get(cell, variable.default)
 
 
-def _factor(model: ModelData, factor: Predictor, functions: list[PairFactor]) -> tuple[float, str]:
-    """Give a multiplier, and the factor's only term or else a name that joins `functions`."""
+def _pair_term(model: ModelData, pair: Pair, functions: list[PairFactor]) -> Term:
+    """Write a pair as one product. Any named function that it needs is appended to `functions`."""
+    (a, first), (b, second) = (_pair_factor(model, f, functions) for f in model.factors(pair))
+    coefficient = model.kind.words.as_shown(scaled(pair.value, a * b))
+    name, no_effect = " × ".join(pair.names), scaled(coefficient, math.nan)
+    return Term(name, "pair", f"{first} × {second}", coefficient, "pair", no_effect)
+
+
+def _pair_factor(
+    model: ModelData, factor: Predictor, functions: list[PairFactor]
+) -> tuple[float, str]:
+    """Give a multiplier and the text of one factor of a pair.
+
+    A factor of a single term is written in place. Any other gets a name, such as f1(Age), and its
+    definition is appended to `functions`.
+    """
     imputed = model.imputes(factor)
     shifted, [constant] = recentred_variable(factor, imputed)
     terms = [
         Term(factor.name, d.kind, d.factor, d.coefficient, d.contrast, (math.nan,))
         for d in _drafts(shifted, imputed)
-        if d.coefficient[0] and not _is_unmet(d, factor)
+        if d.coefficient[0] and not _is_unseen_in_training(d, factor)
     ]
     if len(terms) == 1 and constant == 0:
         return terms[0].coefficient[0], terms[0].factor
@@ -229,7 +254,7 @@ def _remarks(model: ModelData) -> Iterator[str]:
     changed = (
         v for v in numbers if v.name in paired or v.shape.is_changed_by_clipping(v.low, v.high)
     )
-    if limits := [text for variable in changed if (text := _limits(variable))]:
+    if limits := [text for variable in changed if (text := _limits_text(variable))]:
         yield f"A number beyond its limits counts as the nearer one: {'; '.join(limits)}."
     if any(variable.specials for variable in numbers):
         yield "Where a number has a special value, with a term of its own, its other terms are 0."
@@ -237,7 +262,7 @@ def _remarks(model: ModelData) -> Iterator[str]:
         yield recipe
 
 
-def _limits(variable: Numeric) -> str:
+def _limits_text(variable: Numeric) -> str:
     name, low, high = variable.name, variable.low, variable.high
     if low is None:
         return "" if high is None else f"{name} at most {number_text(high)}"
@@ -247,7 +272,7 @@ def _limits(variable: Numeric) -> str:
 
 
 def equation_text(model: ModelData) -> str:
-    form = equation(with_labels(model))
+    written = equation(with_labels(model))
 
     def block(title: str, start: str, terms: Sequence[Term], i: int) -> str:
         lines = [f"{title}:", f"  {start}"]
@@ -260,30 +285,32 @@ def equation_text(model: ModelData) -> str:
     def signed(number: float) -> str:
         return f"{'−' if number < 0 else ''}{abs(number):.6g}"
 
-    named = [f"z, the {subject}" if form.ratio else subject for subject in form.subjects]
-    starts = list(zip(named, map(signed, form.intercept), strict=True))
-    if form.shared:
+    named = [f"z, the {subject}" if written.ratio else subject for subject in written.subjects]
+    starts = list(zip(named, map(signed, written.intercept), strict=True))
+    if written.shared:
         blocks = ["\n".join(f"{title}: {start} + s" for title, start in starts)]
-        blocks.append(block("s", "0", form.terms, 0))
+        blocks.append(block("s", "0", written.terms, 0))
     else:
-        blocks = [block(title, start, form.terms, i) for i, (title, start) in enumerate(starts)]
-    blocks += [block(f.name, signed(f.constant), f.terms, 0) for f in form.functions]
-    return "\n\n".join(filter(None, [*blocks, "\n".join(form.remarks)]))
+        blocks = [block(title, start, written.terms, i) for i, (title, start) in enumerate(starts)]
+    blocks += [block(f.name, signed(f.constant), f.terms, 0) for f in written.functions]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(written.remarks)]))
 
 
 def equation_frame(model: ModelData) -> "pd.DataFrame":
+    """Tabulate the terms, with a block for each target, class or threshold."""
     import pandas as pd
 
-    form, rows = equation(model), []
-    classes = model.classes[:-1] if form.shared else model.classes[1:]
+    written, rows = equation(model), []
+    # Ordered classes have a threshold above all but the last, and others are set against the first.
+    classes = model.classes[:-1] if written.shared else model.classes[1:]
     for i, label in enumerate(classes or model.targets):
-        rows.append((label, "(intercept)", "", form.intercept[i], math.nan))
-        if not form.shared or i == len(classes) - 1:
-            for term in form.rows:
-                size = term.ratios[i] if form.ratio else term.effect[i]
-                whose = "" if form.shared else label
+        rows.append((label, "(intercept)", "", written.intercept[i], math.nan))
+        if not written.shared or i == len(classes) - 1:  # Shared terms are listed once, at the end.
+            for term in written.rows:
+                size = term.ratios[i] if written.ratio else term.effect[i]
+                whose = "" if written.shared else label
                 rows.append((whose, term.variable, term.contrast, term.coefficient[i], size))
-    first = "target" if not classes else "above" if form.shared else "class"
-    last = (form.ratio or "effect").replace(" ", "_")
+    first = "target" if not classes else "above" if written.shared else "class"
+    last = (written.ratio or "effect").replace(" ", "_")
     frame = pd.DataFrame(rows, columns=[first, "variable", "contrast", "coefficient", last])
     return frame if len(model.outputs) > 1 else frame.drop(columns=first)

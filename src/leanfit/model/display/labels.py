@@ -1,4 +1,4 @@
-"""A model under the names that its readers know."""
+"""Replace a model's column names and level codes by the labels that its table gave them."""
 
 from collections.abc import Mapping
 from typing import TypeVar

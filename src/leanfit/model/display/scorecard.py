@@ -1,4 +1,4 @@
-"""A binary model of steps as a lender's score, where a higher one means a lower risk."""
+"""A binary model of steps as a credit score, in which a higher score means a lower risk."""
 
 import math
 from dataclasses import dataclass
@@ -10,19 +10,20 @@ from leanfit.model.definition.arithmetic import contribution
 from leanfit.model.definition.fields import Categorical, ModelData, Numeric
 from leanfit.model.definition.shapes import Steps
 from leanfit.model.definition.transform import recentred
-from leanfit.model.display.card import Band, bands
+from leanfit.model.display.bands import Band, bands
 
 
 @dataclass(frozen=True)
 class ScoreScale:
-    # The defaults are a convention of credit scoring.
+    """The linear map from log odds to a score. Its defaults are a convention of credit scoring."""
+
     pdo: float = 20  # So many points double the odds.
     base_score: float = 600
-    base_odds: float = 50  # These are the odds against the event.
+    base_odds: float = 50  # These odds against the event get the base score.
 
     @classmethod
     def asked_for(cls, score: bool = False, **given: float | None) -> Self | None:
-        """Whoever gives a part of the scale wants a score."""
+        """Return the scale if `score` or any part of the scale was given, and else None."""
         own = {name: value for name, value in given.items() if value is not None}
         return cls(**own) if score or own else None
 
@@ -47,7 +48,7 @@ class ScoreScale:
 class ScorecardRow:
     variable: str
     band: Band
-    exact: float
+    exact: float  # These are the points before rounding.
 
     @property
     def points(self) -> int:
@@ -56,7 +57,7 @@ class ScorecardRow:
 
 def scorecard_rows(model: ModelData, scale: ScoreScale) -> list[list[ScorecardRow]]:
     """Give the base, which every row gets, and then each variable's bands."""
-    _check(model)
+    _require_steps(model)
     model = recentred(model)
     groups = [
         [ScorecardRow("(base)", Band("every row", 0.0, 1.0, None), scale.at(model.intercept[0]))]
@@ -78,12 +79,15 @@ def score_column(model: ModelData, scale: ScoreScale | None) -> dict[str, Expres
         for variable in recentred(model).variables
         if not (isinstance(variable, Categorical) and variable.separator)
     ]
-    for no, *_, yes in (group for group in groups if group[-1].band.tick):
-        parts.append(cases([(yes.band.tick, float(yes.points))], float(no.points)))
+    # A variable of ticks has a group for each answer, and each group is rounded on its own.
+    for group in groups:
+        no, yes = group[0], group[-1]
+        if yes.band.tick:
+            parts.append(cases([(yes.band.tick, float(yes.points))], float(no.points)))
     return {"score": call("sum", float(base.points), *parts)}
 
 
-def _check(model: ModelData) -> None:
+def _require_steps(model: ModelData) -> None:
     if not model.kind.abilities.log_odds:
         raise InputError("A scorecard needs a binary outcome, and this model has another.")
     bent = [v for v in model.variables if isinstance(v, Numeric) and not isinstance(v.shape, Steps)]

@@ -1,1 +1,1 @@
-"""Renderings of a model for use without leanfit."""
+"""Write a model in forms that need no leanfit. Start at `formats.py`."""

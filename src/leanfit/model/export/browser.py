@@ -1,4 +1,4 @@
-"""A model as JSON, and the JavaScript that evaluates it in a page."""
+"""A model as JSON, for `predict.js` to evaluate in the report's calculator."""
 
 from dataclasses import asdict
 from importlib.resources import files
@@ -19,7 +19,7 @@ from leanfit.model.definition.fields import ModelData
 from leanfit.model.export.program import Program
 from leanfit.model.export.readings import BLANKS, KINDS, Reading
 from leanfit.model.prediction.intervals import has_intervals
-from leanfit.model.prediction.notes import MORE, MOST_PER_ROW
+from leanfit.model.prediction.notes import MORE_NOTES, MOST_NOTES
 
 
 def script() -> str:
@@ -63,14 +63,17 @@ def recipe(model: ModelData) -> dict[str, Any]:
         "readings": [_reading(reading) for reading in program.readings],
         "steps": [tree(step.expression) for step in steps],
         "results": [[name, tree(result)] for name, result in program.results.items()],
-        "flags": [[columns[f.variable], f.reason, tree(f.condition)] for f in program.flags],
-        "mostNotes": MOST_PER_ROW,
-        "more": MORE,
+        "flags": [[columns[r.variable], r.reason, tree(r.condition)] for r in program.note_rules],
+        "mostNotes": MOST_NOTES,
+        "more": MORE_NOTES,
     }
 
 
 def _reading(reading: Reading) -> dict[str, Any]:
-    """Tables travel as lists of pairs, since a key may be a number or a word such as __proto__."""
+    """Turn a reading into JSON, without its empty fields.
+
+    Tables become lists of pairs, since a key may be a number or a word such as __proto__.
+    """
     given = {name: value for name, value in asdict(reading).items() if value and name != "levels"}
     listed = {k: list(v.items()) if isinstance(v, dict) else v for k, v in given.items()}
     return listed | {"kind": KINDS[type(reading)]}

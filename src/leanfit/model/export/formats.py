@@ -1,4 +1,4 @@
-"""The exports, and the options that each takes."""
+"""The catalogue of export formats, and the options that each takes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _ADDED = ("reasons", "score", *_SCALE)  # These options add columns to a program
 
 @dataclass(frozen=True)
 class Format:
-    # It takes a program, the file's extension and its own options.
+    # `write` takes a program, the file's extension and the format's own options.
     write: Callable[..., str | bytes]
     suffixes: tuple[str, ...]
     options: tuple[str, ...] = ()
@@ -64,9 +64,10 @@ def choose_format(name: str | None, path: str | PathLike[str] | None) -> str:
 def render(
     model: ModelData, name: str, path: str | PathLike[str] | None, options: Mapping[str, Any]
 ) -> str | bytes:
+    """Write the model in the named format. `path` only supplies the file's extension."""
     format, own = FORMATS[_known(name)], _own_options(name, options)
     scale = ScoreScale.asked_for(
-        **{name: own.pop(name) for name in ("score", *_SCALE) if name in own}
+        **{option: own.pop(option) for option in ("score", *_SCALE) if option in own}
     )
     program = Program.of(model.at_horizon(options.get("horizon")), own.pop("reasons", 0), scale)
     return format.write(program, _suffix(path), **own)
@@ -84,6 +85,7 @@ def _known(name: str) -> str:
 
 
 def _own_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Keep the options that this format takes, and refuse any other that was given."""
     own, taken = {}, FORMATS[_known(name)].options
     for option, value in options.items():
         if option in taken and value is not None:

@@ -18,16 +18,19 @@ from leanfit.expression.nodes import (
     Value,
 )
 
-BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6}
-BINDING |= dict.fromkeys(["<", "<=", ">", ">=", "="], 4)
-_ATOM = 9
+PRECEDENCE = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6}
+PRECEDENCE |= dict.fromkeys(["<", "<=", ">", ">=", "="], 4)
+_ATOM = 9  # A name, constant or call has this precedence, and never needs brackets.
 
 
 class Language(ABC):
-    """A language writes an expression as source text, for the output that `output` names."""
+    """A writer of expressions as source text. A subclass spells each kind of node.
 
-    none: ClassVar[str]
-    operators: ClassVar[Mapping[str, str]] = {}  # These are the ones that it spells otherwise.
+    Where a constant has several outputs, the attribute `output` says which one is being written.
+    """
+
+    none: ClassVar[str]  # This spells "no value".
+    operators: ClassVar[Mapping[str, str]] = {}  # Any other is spelled as in an expression.
     output = 0
 
     def write(self, node: Expression) -> str:
@@ -50,26 +53,29 @@ class Language(ABC):
                 return self.lookup(node)
             case Among():
                 return self.among(node)
-            case Call() if node.function in BINDING:
+            case Call() if node.function in PRECEDENCE:
                 return self._operation(node)
             case Call():
                 return self.function(node)
         return self.number(float(node))  # type: ignore[arg-type]
 
-    def binding(self, node: Expression) -> int:
+    def precedence(self, node: Expression) -> int:
         """Give the expression's precedence, which decides whether it needs brackets."""
-        return BINDING.get(node.function, _ATOM) if isinstance(node, Call) else _ATOM
+        return PRECEDENCE.get(node.function, _ATOM) if isinstance(node, Call) else _ATOM
 
-    def operand(self, node: Expression, binding: int = _ATOM) -> str:
+    def operand(self, node: Expression, precedence: int = _ATOM) -> str:
         text = self.write(node)
-        return f"({text})" if self.binding(node) < binding else text
+        return f"({text})" if self.precedence(node) < precedence else text
 
     def _operation(self, node: Call) -> str:
-        sign, binding = self.operators.get(node.function, node.function), self.binding(node)
+        sign, precedence = self.operators.get(node.function, node.function), self.precedence(node)
         first, *others = node.arguments
         if not others:
             return f"{sign}{' ' if sign.isalpha() else ''}{self.operand(first)}"
-        operands = [self.operand(first, binding), *(self.operand(o, binding + 1) for o in others)]
+        operands = [
+            self.operand(first, precedence),
+            *(self.operand(o, precedence + 1) for o in others),
+        ]
         return f" {sign} ".join(operands)
 
     def number(self, number: float) -> str:
@@ -99,14 +105,15 @@ class Language(ABC):
 
 
 class Identifiers:
-    """This hands out names in plain letters that say what they are for, and never one twice."""
+    """A source of unique ASCII identifiers, each made from a label."""
 
     def __init__(self, taken: Iterable[str] = (), prefix: str = "") -> None:
         self._prefix, self._taken = prefix, set(taken)
         self._given: dict[Hashable, str] = {}
-        self._last: dict[str, int] = {}
+        self._last: dict[str, int] = {}  # This has the last suffix that each stem was given.
 
     def of(self, thing: Hashable, label: str) -> str:
+        """Give the identifier of `thing`, which is the same each time that it is asked for."""
         if thing not in self._given:
             letters = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode()
             stem = self._prefix + "_".join(re.findall("[a-z0-9]+", letters.lower()))[-40:]

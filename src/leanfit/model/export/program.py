@@ -1,4 +1,4 @@
-"""All that an export works out for a row: the readings, the results and the notes."""
+"""What every export computes for a row, before it is written in any language."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,11 +17,13 @@ from leanfit.model.prediction.reasons import reason_expressions
 
 @dataclass(frozen=True)
 class Program:
+    """How to read a row's cells, and the expressions for its results and notes."""
+
     model: ModelData
     arithmetic: Arithmetic
     readings: list[Reading]
     results: dict[str, Expression]  # These are by column.
-    flags: list[NoteRule]
+    note_rules: list[NoteRule]
     scale: ScoreScale | None = None  # This is the scale of a scorecard's score.
 
     @classmethod
@@ -37,16 +39,12 @@ class Program:
         arithmetic = Arithmetic(model, imputing=False)
         results = arithmetic.results() | (intervals(arithmetic) if interval else {})
         results |= score_column(model, scale) | reason_expressions(arithmetic, reasons)
-        noted = [*_faults(model), *note_rules(model)]
-        return cls(model, arithmetic, readings(model), results, noted, scale)
+        rules = [*_no_prediction_rules(model), *note_rules(model)]
+        return cls(model, arithmetic, readings(model), results, rules, scale)
 
     @property
     def steps(self) -> list[Step]:
         return steps_of(self.results.values())
-
-    @property
-    def meaning(self) -> str:
-        return self.model.kind.words.meaning(self.model)
 
     def comments(self, sign: str, *opening: str) -> str:
         """Write what the export says about itself, with the card if the model has points."""
@@ -56,8 +54,11 @@ class Program:
         return "\n".join(f"{sign} {one_line(line)}".rstrip() for line in lines)
 
 
-def _faults(model: ModelData) -> Iterator[NoteRule]:
-    """Flag why a row gets no prediction. `predict` stops with a message instead, or imputes."""
+def _no_prediction_rules(model: ModelData) -> Iterator[NoteRule]:
+    """Give the notes that say why a row has no prediction.
+
+    Only exports need these, since `predict` stops with a message instead, or imputes.
+    """
     for variable in model.variables:
         if isinstance(variable, Numeric):
             yield NoteRule(variable.name, "not a plain number", Cell(variable.name, "stray"))
@@ -73,6 +74,7 @@ def _faults(model: ModelData) -> Iterator[NoteRule]:
 
 
 def caveat(model: ModelData) -> str | None:
+    """Say how the exports of this model differ from `predict`, if they do."""
     if any(map(model.imputes, model.variables)):
         return (
             "This export leaves out the model's iterative imputation, so it gives no prediction "

@@ -1,4 +1,4 @@
-"""A scorecard as a table."""
+"""A scorecard as a CSV file or a worksheet."""
 
 import math
 from typing import Any
@@ -32,6 +32,7 @@ def table(model: ModelData, suffix: str, scale: ScoreScale) -> str | bytes:
 
 
 def rounding_loss(model: ModelData, **given: float) -> str:
+    """Say how far rounding to whole points can move a row's score, odds and probability."""
     scale = ScoreScale(**given)
     errors = [[row.points - row.exact for row in group] for group in scorecard_rows(model, scale)]
     most = max(sum(map(max, errors)), -sum(map(min, errors)))

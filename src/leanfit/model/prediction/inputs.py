@@ -1,4 +1,4 @@
-"""From a user's file or frame to the typed table that a model predicts from."""
+"""Read a user's file or frame into the typed table that a model predicts from."""
 
 from dataclasses import replace
 from typing import Any
@@ -17,28 +17,33 @@ from leanfit.settings import FileOptions
 
 
 def read_cells(model: ModelData, source: Any, options: FileOptions) -> Cells:
-    # Its columns get the estimators' names.
+    # An array's columns are named x0, x1 and so on, as the estimators name them.
     if isinstance(source, np.ndarray) and source.ndim == 2:
         import pandas as pd
 
         source = pd.DataFrame(source).add_prefix("x")
     cells = read(source, model.columns, options, every_row=True)
     ticks = [v.name for v in model.variables if not isinstance(v, Numeric) and v.separator == ","]
-    if ticks and cells.decimal == "," and options.decimal is None:  # 1,4 shows no decimal comma.
+    if ticks and cells.decimal == "," and options.decimal is None:
+        # Ticks such as 1,4 look like decimal commas, so guess the mark again without them.
         columns = list(filter(None, map(Names(cells.names).get, ticks)))
         return replace(cells, decimal=decimal_mark(cells.without(columns)))
     return cells
 
 
 def typed_table(
-    model: ModelData, cells: Cells, at_limit: dict[str, int] | None = None, exposed: bool = True
+    model: ModelData,
+    cells: Cells,
+    at_limit: dict[str, int] | None = None,
+    with_exposure: bool = True,
 ) -> Table:
-    """Convert the cells to the model's variables. Unless `exposed`, no exposure is needed.
+    """Convert the cells to the model's variables.
 
-    `at_limit` gains each column's count of cells such as <0.05.
+    If `at_limit` is given, each column's count of cells at a limit of detection, such as <0.05, is
+    added to it.
     """
     variables, optional = input_variables(model)
-    variables = [one for one in variables if exposed or one.name != model.exposure]
+    variables = [one for one in variables if with_exposure or one.name != model.exposure]
     if timeline := model.timeline:
         names = [variable.name for variable in variables]
         cells = as_at_a_landmark(cells, names, timeline, model.missing_codes)

@@ -1,4 +1,8 @@
-"""The 95% interval of each prediction, as expressions that `predict` and the calculator share."""
+"""The 95% interval of each prediction, as expressions that `predict` and the calculator share.
+
+A number gets a prediction interval, from the model's `Scatter`. A probability gets a confidence
+interval by the delta method, from its `CoefficientErrors`. `study/uncertainty/` estimates both.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -32,9 +36,10 @@ from leanfit.model.definition.shapes import Curve, Log, Steps, number_text
 
 # This is the 97.5% quantile of the normal distribution.
 NORMAL_95 = 1.959964
-# Stored errors are laid out by this number, so it is part of format 3 and must not change.
+# A level, special value or blank needs this many training rows for a term of its own. The number
+# is a judgement, but stored errors are laid out by it, so it is part of format 3.
 _FEWEST_FOR_A_TERM = 5
-_LEAST_CHANCE = 1e-15  # A difference of two chances can round to 0, which has no log odds.
+_LEAST_PROBABILITY = 1e-15  # A difference of two chances can round to 0, which has no log odds.
 
 Bounds = tuple[Expression, Expression]
 
@@ -56,9 +61,9 @@ def intervals(arithmetic: Arithmetic) -> dict[str, Expression]:
     if not has_intervals(model):
         raise InputError(_why_none(model), about=["interval"])
     if model.errors is None:
-        bounds = [_of_number(arithmetic, *each) for each in enumerate(model.scatter)]
+        bounds = [_number_bounds(arithmetic, *each) for each in enumerate(model.scatter)]
     else:
-        bounds = list(_of_risks(arithmetic, model.errors))
+        bounds = list(_probability_bounds(arithmetic, model.errors))
     return {
         name: end
         for output, ends in zip(model.outputs, bounds, strict=True)
@@ -81,7 +86,11 @@ def _why_none(model: ModelData) -> str:
     )
 
 
-def _of_number(arithmetic: Arithmetic, target: int, scatter: Scatter) -> Bounds:
+def _number_bounds(arithmetic: Arithmetic, target: int, scatter: Scatter) -> Bounds:
+    """Bound a number by multiples of the mean absolute error at its prediction.
+
+    The log of that error is interpolated between the scatter's knots.
+    """
     model, prediction = arithmetic.model, arithmetic.predictions[target]
     is_log = not model.kind.link.is_identity
     place = Step("place", call("log", clipped(prediction, 1e-300, None))) if is_log else prediction
@@ -91,13 +100,13 @@ def _of_number(arithmetic: Arithmetic, target: int, scatter: Scatter) -> Bounds:
         curve = Curve(knots=scatter.knots, values=tuple((one,) for one in scatter.log_sizes))
         size = curve.expression(Step("clipped place", clipped(place, first, last)))
     if is_log:  # Above the last knot, errors grow as the prediction's square root does.
-        return _of_amount(prediction, clipped(place - last, 0.0, None) / 2.0 + size, scatter)
+        return _amount_bounds(prediction, clipped(place - last, 0.0, None) / 2.0 + size, scatter)
     size, floor = Step("size", call("exp", size)), model.floors[target] if model.floors else None
     low, high = (clipped(prediction + size * end, floor, None) for end in scatter.ends)
     return low, high
 
 
-def _of_amount(prediction: Node, log_size: Node, scatter: Scatter) -> Bounds:
+def _amount_bounds(prediction: Node, log_size: Node, scatter: Scatter) -> Bounds:
     """Bound a count or an amount by way of its square root, as its errors were measured."""
     root, size = Step("root", call("sqrt", prediction)), Step("size", call("exp", log_size))
     roots = (Step("root of an end", clipped(root + size * end, 0.0, None)) for end in scatter.ends)
@@ -109,23 +118,28 @@ def _of_amount(prediction: Node, log_size: Node, scatter: Scatter) -> Bounds:
     return low + 0.0, cases([(call("=", prediction, 0.0), 0.0)], high)
 
 
-def _of_risks(arithmetic: Arithmetic, errors: CoefficientErrors) -> Iterator[Bounds]:
+def _probability_bounds(arithmetic: Arithmetic, errors: CoefficientErrors) -> Iterator[Bounds]:
+    """Bound each probability on the scale of its link, or of its log odds among several classes."""
     model, width = arithmetic.model, len(errors.factor)
     square = np.array([(*row, *[0.0] * (width - len(row))) for row in errors.factor])
     factor = Step("errors", Matrix(square.T))
-    reaches = [_reach(factor, errors.distance, own) for own in gradients(arithmetic)]
+    offsets = [_offsets(factor, errors.distance, own) for own in gradients(arithmetic)]
     if not model.kind.abilities.classes:
-        total, formula, [(down, up)] = Output(arithmetic.total, 0), model.kind.link.formula, reaches
+        total, formula, [(down, up)] = Output(arithmetic.total, 0), model.kind.link.formula, offsets
         low, high = formula([total + down, total + up], ["lower", "upper"])
         yield low, high
         return
-    for (chance, rest), reach in zip(_against_the_rest(arithmetic), reaches, strict=True):
-        down, up = (call("exp", clipped(end, -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)) for end in reach)
+    for (chance, rest), ends in zip(_each_class_and_the_rest(arithmetic), offsets, strict=True):
+        down, up = (call("exp", clipped(end, -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)) for end in ends)
         yield chance / (chance + rest / down), chance / (chance + rest / up)
 
 
-def _reach(factor: Step, distance: Value, gradient: list[Expression]) -> tuple[Node, Node]:
-    """Reach a margin beyond both the model and an unpenalised fit, as either may be the truer."""
+def _offsets(factor: Step, distance: Value, gradient: list[Expression]) -> tuple[Node, Node]:
+    """Give the distances from a linear predictor to the ends of its interval.
+
+    The interval spans the model and an unpenalised fit, since either may be nearer the truth, and a
+    margin of 1.96 standard errors beyond both.
+    """
     margin = Step("margin", NORMAL_95 * call("length", factor, *gradient))
     parts = (call("*", *pair) for pair in zip(distance, gradient, strict=True) if pair[0])
     free = Step("distance to a free fit", call("sum", 0.0, *parts))
@@ -133,9 +147,10 @@ def _reach(factor: Step, distance: Value, gradient: list[Expression]) -> tuple[N
 
 
 def gradients(arithmetic: Arithmetic) -> list[list[Expression]]:
-    """For each prediction, say how far each coefficient of `terms` moves it.
+    """Give each prediction's derivatives in the intercepts and the `unpenalised_terms`.
 
-    One risk is taken on the scale of its sum, and each of several classes as its log odds.
+    A single risk is differentiated on the scale of its link, and each of several classes as its log
+    odds against the rest.
     """
     abilities, own = arithmetic.model.kind.abilities, unpenalised_terms(arithmetic)
     if not abilities.classes:
@@ -162,8 +177,10 @@ def coefficient_count(model: ModelData) -> int:
     return sums * (count + 1) if model.kind.abilities.effects_by_class else sums + count
 
 
-def _against_the_rest(arithmetic: Arithmetic) -> list[tuple[Step, Step]]:
-    chances = [Step("chance", clipped(one, _LEAST_CHANCE, None)) for one in arithmetic.predictions]
+def _each_class_and_the_rest(arithmetic: Arithmetic) -> list[tuple[Step, Step]]:
+    chances = [
+        Step("chance", clipped(one, _LEAST_PROBABILITY, None)) for one in arithmetic.predictions
+    ]
     return [
         (own, Step("other chances", call("sum", *(one for one in chances if one is not own))))
         for own in chances
@@ -171,15 +188,18 @@ def _against_the_rest(arithmetic: Arithmetic) -> list[tuple[Step, Step]]:
 
 
 def _unordered_slopes(arithmetic: Arithmetic) -> Iterator[list[Node]]:
-    """Give the slope of each class's log odds in each sum."""
-    pairs = _against_the_rest(arithmetic)
+    """Give the derivative of each class's log odds in each sum of a softmax."""
+    pairs = _each_class_and_the_rest(arithmetic)
     for own, rest in pairs:
         yield [Step("slope", 1.0 if other is own else -other / rest) for other, _ in pairs]
 
 
 def _ordered_slopes(arithmetic: Arithmetic) -> Iterator[list[Expression]]:
-    """A sum moves chance from the class below its threshold to the class above."""
-    pairs = _against_the_rest(arithmetic)
+    """Give the derivative of each ordered class's log odds in each threshold's sum.
+
+    A sum moves probability only from the class just below its threshold to the class just above.
+    """
+    pairs = _each_class_and_the_rest(arithmetic)
     chances = [chance for chance, _ in pairs]
     moved = [
         Step("chance moved", call("sum", *chances[:cut]) * call("sum", *chances[cut:]))
@@ -196,18 +216,20 @@ def _ordered_slopes(arithmetic: Arithmetic) -> Iterator[list[Expression]]:
 def unpenalised_terms(arithmetic: Arithmetic) -> list[Step]:
     """Give the terms that an unpenalised fit of the model's variables and pairs would have.
 
-    They depend on no coefficient, so they outlast an update. The last one counts the row's blanks
-    and levels that training hardly met.
+    They depend on no coefficient, so they stay valid after an update. The last term counts the
+    row's blanks and levels that were too rare in training for a term of their own.
     """
-    model, found, unmet = arithmetic.model, list[Expression](), list[Expression]()
+    model, found, rare = arithmetic.model, list[Expression](), list[Expression]()
     for variable in model.variables:
         if isinstance(variable, Numeric):
             found += _number_terms(variable)
-        marks = _number_marks(variable) if isinstance(variable, Numeric) else _level_marks(variable)
-        for mark, share in marks:
-            (found if round(share * model.rows) >= _FEWEST_FOR_A_TERM else unmet).append(mark)
+            indicators = _number_indicators(variable)
+        else:
+            indicators = list(_level_indicators(variable))
+        for indicator, share in indicators:
+            (found if round(share * model.rows) >= _FEWEST_FOR_A_TERM else rare).append(indicator)
     found += [first * second for first, second in arithmetic.factors]
-    return [Step("term", term) for term in (*found, call("sum", 0.0, *unmet))]
+    return [Step("term", term) for term in (*found, call("sum", 0.0, *rare))]
 
 
 def _number_terms(variable: Numeric) -> list[Expression]:
@@ -221,28 +243,30 @@ def _number_terms(variable: Numeric) -> list[Expression]:
     elif isinstance(shape, Curve):
         own += [(clipped(x, a, b) - a) / (b - a) for a, b in pairwise(shape.knots[1:])]
     elif isinstance(shape, Steps):
-        own += [_mark(call(">=", x, cut)) for cut in shape.cuts]
-    apart = [(test, 0.0) for test, _ in _apart(variable)]
+        own += [_indicator(call(">=", x, cut)) for cut in shape.cuts]
+    apart = [(test, 0.0) for test, _ in _blank_and_special_tests(variable)]
     return [cases(apart, term) for term in own]
 
 
-def _apart(variable: Numeric) -> list[tuple[Expression, float]]:
+def _blank_and_special_tests(variable: Numeric) -> list[tuple[Expression, float]]:
     """Give the test for a blank and for each special value, with its share of the rows."""
     number = Cell(variable.name, "number")
     specials = [(call("=", number, one.number), one.share) for one in variable.specials]
     return [(Cell(variable.name, "blank"), variable.blank_share), *specials]
 
 
-def _number_marks(variable: Numeric) -> list[tuple[Expression, float]]:
-    return [(_mark(test), share) for test, share in _apart(variable)]
+def _number_indicators(variable: Numeric) -> list[tuple[Expression, float]]:
+    return [(_indicator(test), share) for test, share in _blank_and_special_tests(variable)]
 
 
-def _level_marks(variable: Categorical) -> Iterator[tuple[Expression, float]]:
-    yield _mark(Cell(variable.name, "blank")), variable.blank_share
+def _level_indicators(variable: Categorical) -> Iterator[tuple[Expression, float]]:
+    """Give the indicator and training share of a blank, and of each level but the reference."""
+    yield _indicator(Cell(variable.name, "blank")), variable.blank_share
     if variable.separator:
         for place, answer in enumerate(variable.levels):
-            yield _mark(Cell(variable.name, "ticked", place)), variable.shares[answer]
+            yield _indicator(Cell(variable.name, "ticked", place)), variable.shares[answer]
         return
+    # An indicator is the contribution of a copy that has 1 at one level, so levels match alike.
     zeros = dict.fromkeys(variable.levels, (0.0,))
     none = replace(variable, levels=zeros, blank=(0.0,), default=(0.0,))
     for level in variable.levels:
@@ -252,5 +276,5 @@ def _level_marks(variable: Categorical) -> Iterator[tuple[Expression, float]]:
     yield contribution(replace(none, default=(1.0,))), variable.pooled_share
 
 
-def _mark(test: Expression) -> Expression:
+def _indicator(test: Expression) -> Expression:
     return cases([(test, 1.0)], 0.0)

@@ -1,4 +1,4 @@
-"""Flags for the rows whose prediction rests on a value unlike any in training."""
+"""Notes on the rows whose prediction rests on a value unlike any in training."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ from leanfit.model.prediction.rows import Rows
 
 # A value is far if it lies outside the training range by this share of that range's width. The
 # figure is a judgement, and it changes only the notes.
-FAR = 0.25
-MOST_PER_ROW = 5  # A wide model could otherwise write thousands of notes into one cell.
-MORE = "and more"
+_FAR_MARGIN = 0.25
+MOST_NOTES = 5  # A wide model could otherwise write thousands of notes into one cell.
+MORE_NOTES = "and more"
 
 
 @dataclass(frozen=True)
@@ -38,25 +38,27 @@ class NoteRule:
 
 @dataclass(frozen=True)
 class Note:
+    """The rows of a table that one rule marked."""
+
     variable: str
     text: str
     rows: Ints  # These are positions in the table.
-    surprising: bool  # These are far more rows than training would suggest.
+    surprising: bool  # Far more rows are marked than training would suggest.
 
 
-def usual_range(variable: Numeric) -> tuple[float, float]:
+def _usual_range(variable: Numeric) -> tuple[float, float]:
     """Give the range of the values that are not far from the training rows."""
     low, high = variable.range
-    margin = FAR * high - FAR * low
+    margin = _FAR_MARGIN * high - _FAR_MARGIN * low
     return low - margin, high + margin
 
 
 def note_rules(model: ModelData) -> Iterator[NoteRule]:
     for variable in model.variables:
         if isinstance(variable, Numeric):
-            yield from _number_flags(variable)
+            yield from _number_rules(variable)
         else:
-            yield _level_flag(variable)
+            yield _level_rule(variable)
         if isinstance(variable, Numeric) and variable.blank_codes:
             code = number_text(variable.blank_codes[0].number)
             reason = f"blank (training may have written it as {code})"
@@ -69,12 +71,12 @@ def note_rules(model: ModelData) -> Iterator[NoteRule]:
             )
 
 
-def _number_flags(variable: Numeric) -> Iterator[NoteRule]:
+def _number_rules(variable: Numeric) -> Iterator[NoteRule]:
     name, number = variable.name, Cell(variable.name, "number")
     specials = tuple(one.number for one in variable.specials)
     ordinary = [call("not", Among(number, specials))] if specials else []
 
-    def flag(reason: str, *conditions: Node, limit: float | None = None) -> NoteRule:
+    def rule(reason: str, *conditions: Node, limit: float | None = None) -> NoteRule:
         tests, assumed = [*conditions, *ordinary], "so the prediction is a guess"
         if limit is not None:
             assumed = f"so it counts as {number_text(limit)}"
@@ -82,32 +84,32 @@ def _number_flags(variable: Numeric) -> Iterator[NoteRule]:
         return NoteRule(name, reason, call("and", *tests) if len(tests) > 1 else tests[0], advice)
 
     # Users filter their rows by these texts, so the wording stays as it was released.
-    low, high = usual_range(variable)
+    low, high = _usual_range(variable)
     if variable.low is None:
-        yield flag("value far below the training range", call("<", number, low))
+        yield rule("value far below the training range", call("<", number, low))
     else:
         if variable.low < low:
             unclipped = call(">=", number, variable.low)
-            yield flag("value far below the training range", call("<", number, low), unclipped)
-        yield flag(
+            yield rule("value far below the training range", call("<", number, low), unclipped)
+        yield rule(
             f"low value held at {number_text(variable.low)}",
             call("<", number, variable.low),
             limit=variable.low,
         )
     if variable.high is None:
-        yield flag("value far above the training range", call(">", number, high))
+        yield rule("value far above the training range", call(">", number, high))
     else:
         if variable.high > high:
             unclipped = call("<=", number, variable.high)
-            yield flag("value far above the training range", call(">", number, high), unclipped)
-        yield flag(
+            yield rule("value far above the training range", call(">", number, high), unclipped)
+        yield rule(
             f"high value held at {number_text(variable.high)}",
             call(">", number, variable.high),
             limit=variable.high,
         )
 
 
-def _level_flag(variable: Categorical) -> NoteRule:
+def _level_rule(variable: Categorical) -> NoteRule:
     name = variable.name
     if variable.separator:
         reason = "rare or unseen answer" if variable.pooled_share else "unseen answer"
@@ -126,16 +128,16 @@ def _level_flag(variable: Categorical) -> NoteRule:
 
 
 def find_notes(model: ModelData, table: Table) -> tuple[Note, ...]:
-    possible = list(note_rules(model))
-    flagged = Rows(model, table).evaluate([flag.condition for flag in possible])
+    rules = list(note_rules(model))
+    flagged = Rows(model, table).evaluate([rule.condition for rule in rules])
     notes = []
-    for flag, marks in zip(possible, flagged, strict=True):
+    for rule, marks in zip(rules, flagged, strict=True):
         if count := np.count_nonzero(marks):
             # New rows also bring rare levels of their own, so twice the share is no surprise.
             # Beyond that, a count must pass three of its Poisson standard deviations.
-            usual = 2 * flag.training_share * len(table)
+            usual = 2 * rule.training_share * len(table)
             surprising = not usual or count > usual + 3 * usual**0.5 + 1
-            notes.append(Note(flag.variable, flag.text, np.flatnonzero(marks), surprising))
+            notes.append(Note(rule.variable, rule.text, np.flatnonzero(marks), surprising))
     return tuple(notes)
 
 
@@ -146,8 +148,8 @@ def notes_by_row(notes: Sequence[Note], rows: int) -> NDArray[np.object_]:
     for note in notes:
         earlier = counts[note.rows]
         texts[note.rows[earlier == 0]] = note.text
-        texts[note.rows[(earlier > 0) & (earlier < MOST_PER_ROW)]] += "; " + note.text
-        texts[note.rows[earlier == MOST_PER_ROW]] += "; " + MORE
+        texts[note.rows[(earlier > 0) & (earlier < MOST_NOTES)]] += "; " + note.text
+        texts[note.rows[earlier == MOST_NOTES]] += "; " + MORE_NOTES
         counts[note.rows] += 1
     return texts
 
@@ -159,9 +161,9 @@ def count_notes(notes: Sequence[Note], rows: int) -> str | None:
         return None
     flagged = len(np.unique(np.concatenate([note.rows for note in notes])))
     commonest = sorted(notes, key=lambda note: -len(note.rows))
-    reasons = [f"{note.text} ({len(note.rows):,})" for note in commonest[:MOST_PER_ROW]]
-    if len(notes) > MOST_PER_ROW:
-        reasons.append(f"and {len(notes) - MOST_PER_ROW:,} more")
+    reasons = [f"{note.text} ({len(note.rows):,})" for note in commonest[:MOST_NOTES]]
+    if len(notes) > MOST_NOTES:
+        reasons.append(f"and {len(notes) - MOST_NOTES:,} more")
     verb = "holds" if flagged == 1 else "hold"
     return (
         f"{flagged:,} of {rows:,} rows {verb} a value unlike any in training: {'; '.join(reasons)}."

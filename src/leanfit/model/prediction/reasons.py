@@ -1,4 +1,4 @@
-"""The variables that raise a row's prediction most above that of the average training row."""
+"""Reason codes: the variables that raise a row's prediction most above the training average."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,15 +14,16 @@ from leanfit.model.definition.transform import average_contribution
 from leanfit.model.prediction.rows import Rows
 
 MOST_REASONS = 100
-MOST_RANKED = 100  # An export compares each variable with every other, so it takes no more.
-_TIE = 1e-9  # Rounding must not decide a reason. Of equals, the stronger variable comes first.
+MOST_RANKED = 100  # An export compares each variable with every other, so it grows as their square.
+# Values closer than this are tied, and come in the model's order, so rounding decides nothing.
+_TIE = 1e-9
 
 
-def rises(arithmetic: Arithmetic) -> list[list[Step]]:
-    """Say, for each target and variable, how far the variable raises the sum above its average.
+def shapley_values(arithmetic: Arithmetic) -> list[list[Step]]:
+    """Give, for each target and variable, how far the variable raises the sum above its average.
 
-    Of a pair, each variable gets its own factor's distance from its average, times the other
-    factor halfway between its own value and its average. These are the two Shapley values.
+    A pair's product is shared out between its two variables. Each gets its own factor's distance
+    from its average, times the midpoint of the other factor's value and average.
     """
     model, outputs = arithmetic.model, len(arithmetic.model.intercept)
     parts: dict[str, list[Expression]] = {
@@ -38,8 +39,8 @@ def rises(arithmetic: Arithmetic) -> list[list[Step]]:
     for name, own in parts.items():
         change = Step(f"{name} over average", call("sum", *own), outputs)
         each = _by_target(arithmetic, [Output(change, i) for i in range(outputs)])
-        for steps, rise in zip(found, each, strict=True):
-            steps.append(Step(f"{name} raises", rise))
+        for steps, value in zip(found, each, strict=True):
+            steps.append(Step(f"{name} raises", value))
     return found
 
 
@@ -53,24 +54,29 @@ def _by_target(arithmetic: Arithmetic, change: Sequence[Expression]) -> Sequence
 
 
 def reason_columns(model: ModelData, rows: Rows, count: int) -> dict[str, Any]:
-    """Each reason is a variable's name, or empty once no further variable raises the prediction."""
-    if not _checked(count):
+    """Give `count` columns of variables' names, the largest reason first.
+
+    A cell is empty once no further variable raises the prediction.
+    """
+    _check_count(count)
+    if not count:
         return {}
     columns, names = {}, np.array([*model.names, ""], dtype=object)
-    for target, steps in zip(model.targets, rises(Arithmetic(model)), strict=True):
-        left = np.array(rows.evaluate([*steps, 0.0]))
+    for target, steps in zip(model.targets, shapley_values(Arithmetic(model)), strict=True):
+        remaining = np.array(rows.evaluate([*steps, 0.0]))
         for column in _column_names(model, target, count):
-            most = left.max(axis=0)
-            chosen = np.where(most > _TIE, (left >= most - _TIE).argmax(axis=0), -1)
+            most = remaining.max(axis=0)
+            chosen = np.where(most > _TIE, (remaining >= most - _TIE).argmax(axis=0), -1)
             columns[column] = names[chosen]
-            left[chosen, np.arange(len(chosen))] = 0
+            remaining[chosen, np.arange(len(chosen))] = 0
     return columns
 
 
 def reason_expressions(arithmetic: Arithmetic, count: int) -> dict[str, Expression]:
     """Give the columns of `reason_columns` for programs that cannot sort within a row."""
     model, columns = arithmetic.model, dict[str, Expression]()
-    if not _checked(count):
+    _check_count(count)
+    if not count:
         return columns
     if len(model.variables) > MOST_RANKED:
         raise InputError(
@@ -78,7 +84,7 @@ def reason_expressions(arithmetic: Arithmetic, count: int) -> dict[str, Expressi
             f"{len(model.variables):,}. Get them from predict, or use a smaller model.",
             about=["reasons"],
         )
-    for target, steps in zip(model.targets, rises(arithmetic), strict=True):
+    for target, steps in zip(model.targets, shapley_values(arithmetic), strict=True):
         ranks = [Step(f"{name} rank", _rank(steps, i)) for i, name in enumerate(model.names)]
         for place, column in enumerate(_column_names(model, target, count), 1):
             there = [call("=", rank, float(place)) for rank in ranks]
@@ -87,6 +93,7 @@ def reason_expressions(arithmetic: Arithmetic, count: int) -> dict[str, Expressi
 
 
 def _rank(steps: list[Step], i: int) -> Expression:
+    """Give step i's rank among the steps, from 1 for the largest, or 0 if it is not positive."""
     own = steps[i]
     ahead = [call(">=", other - own, -_TIE) for other in steps[:i]]
     ahead += [call(">", other - own, _TIE) for other in steps[i + 1 :]]
@@ -99,9 +106,8 @@ def _column_names(model: ModelData, target: str, count: int) -> Iterator[str]:
     return (f"reason_{place}{suffix}" for place in range(1, count + 1))
 
 
-def _checked(count: int) -> int:
+def _check_count(count: int) -> None:
     if not isinstance(count, int | np.integer) or not 0 <= count <= MOST_REASONS:
         raise InputError(
             f"This takes a whole number up to {MOST_REASONS}, not {count!r}.", about=["reasons"]
         )
-    return count

@@ -1,4 +1,4 @@
-"""A typed table, as the cells that a model's expressions read."""
+"""Evaluate a model's expressions on the rows of a typed table."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from leanfit.arrays import Bools, Floats
+from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.spelling import answers_in, tick_key, ticked
 from leanfit.data.table import BLANK, Table, Variable
-from leanfit.expression.evaluate import Coded, Interpreter
+from leanfit.expression.evaluate import CodedLevels, Interpreter
 from leanfit.expression.nodes import Cell, Expression
 from leanfit.model.definition.fields import Categorical, Imputation, ModelData
 from leanfit.model.definition.levels import UNSEEN, level_indices, level_numbers
 
-_BLOCK = 1 << 15  # So many numbers at once still fit in the processor's cache.
+_NUMBERS_PER_BLOCK = 1 << 15  # So many numbers at once still fit in the processor's cache.
 
 
 class Rows:
-    """Variables are found by name, and levels by label."""
+    """A table as one model reads it. Columns are matched by name, and levels by label."""
 
     def __init__(self, model: ModelData, table: Table) -> None:
         self._model, self._table = model, table
@@ -37,7 +37,7 @@ class Rows:
 
     def evaluate(self, expressions: Sequence[Expression]) -> list[Any]:
         """Give the (rows,) or (outputs, rows) values of each expression."""
-        rows, size = len(self._table), max(_BLOCK // len(self._model.intercept), 2048)
+        rows, size = len(self._table), max(_NUMBERS_PER_BLOCK // len(self._model.intercept), 2048)
         blocks = []
         for start in range(0, max(rows, 1), size):
             block = slice(start, min(start + size, rows))
@@ -48,20 +48,13 @@ class Rows:
         return [np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True)]
 
     def _read(self, cell: Cell, block: slice) -> Any:
+        """Give the interpreter one reading of a column, for a block of rows."""
         column = self._columns[cell.column]
         values = self._table.values(column)[block]
         if cell.column in self._ticks:
-            if cell.reading == "blank":
-                return values == BLANK
-            return self._ticks[cell.column][cell.place if cell.reading == "ticked" else -1, values]
+            return self._read_ticks(cell, values)
         if cell.column in self._levels:
-            labels, numbers = self._levels[cell.column]
-            if cell.reading == "level":
-                return Coded(labels, values)
-            if cell.reading == "number":
-                return numbers[values]
-            blank = values == BLANK
-            return blank if cell.reading == "blank" else np.isnan(numbers)[values] & ~blank
+            return self._read_levels(cell, values)
         if column.kind == "categorical":  # A training table may hold a few whole numbers as levels.
             values = np.append(level_numbers(column), np.nan)[values]
         if cell.reading == "number":
@@ -70,6 +63,21 @@ class Rows:
             return self._imputation()[cell.column][block]
         # Reading has already refused text in a column of numbers.
         return np.isnan(values) if cell.reading == "blank" else False
+
+    def _read_ticks(self, cell: Cell, codes: Ints) -> Any:
+        if cell.reading == "blank":
+            return codes == BLANK
+        answer = cell.place if cell.reading == "ticked" else -1  # The last row is for "stray".
+        return self._ticks[cell.column][answer, codes]
+
+    def _read_levels(self, cell: Cell, codes: Ints) -> Any:
+        labels, numbers = self._levels[cell.column]
+        if cell.reading == "level":
+            return CodedLevels(labels, codes)
+        if cell.reading == "number":
+            return numbers[codes]
+        blank = codes == BLANK
+        return blank if cell.reading == "blank" else np.isnan(numbers)[codes] & ~blank
 
     def _imputation(self) -> dict[str, Floats]:
         if self._imputed is None and self._model.imputation is not None:
@@ -114,13 +122,18 @@ def _by_level(variable: Categorical, column: Variable) -> tuple[list[str | None]
 
 
 def _by_answer(variable: Categorical, column: Variable) -> Bools:
-    """Mark the levels that list each of the model's answers, and last those with any other."""
+    """Mark which of the column's levels list each of the model's answers.
+
+    The result has a row for each answer, and a last row for any other answer. Its last column is
+    for a blank.
+    """
     cells, known = [*column.levels, ""], set(map(tick_key, variable.levels))
     others = [not known.issuperset(answers_in(text, variable.separator)) for text in cells]
     return np.array([*ticked(cells, list(variable.levels), variable.separator), others])
 
 
 def _for_each_row(values: Any, rows: int) -> Any:
+    """Broadcast a result that is the same for all rows."""
     if isinstance(values, np.ndarray) and values.shape[-1:] == (rows,):
         return values
     return np.broadcast_to(values, (*np.shape(values)[:-1], rows))

@@ -10,7 +10,7 @@ from leanfit.report.text import formats
 from leanfit.report.text.formats import amount, count, equals
 from leanfit.study.decisions import Decisions
 from leanfit.study.result import Choice, Result
-from leanfit.validation.monitor import SubgroupShifts
+from leanfit.validation.drift import SubgroupShifts
 
 REFERENCE = "gradient boosting"  # The methods are set against this black box.
 

@@ -18,8 +18,7 @@ from leanfit.report.text.formats import (
 from leanfit.report.text.names import mean_name, subgroup_name
 from leanfit.report.text.verdicts import shift_verdict
 from leanfit.study.decisions import SHARES, Decisions
-from leanfit.validation.drift import Drift
-from leanfit.validation.monitor import SubgroupShifts
+from leanfit.validation.drift import Drift, SubgroupShifts
 
 SLOPE = "calibration slope"
 

@@ -19,15 +19,18 @@ from leanfit.model.export.readings import (
     TicksReading,
 )
 
-# These columns follow the variable's name. A level is READ as its place, counted from 1.
-VALUE, _HINT, NOTE, _TIDIED, READ, BLANK = range(1, 7)
+# These columns of the Calculator sheet follow the variable's name. The last three are hidden. They
+# hold the tidied text, the number or the level's place counted from 1, and whether it is a blank.
+VALUE_COLUMN, _HINT_COLUMN, NOTE_COLUMN, _TIDIED_COLUMN, READ_COLUMN, BLANK_COLUMN = range(1, 7)
 _TYPED, _MEANS = 1, 2  # These are columns of the Spellings sheet.
 _NO_LEVEL = -1  # A blank has this place, and an unseen level has 0.
 _HINT_WIDTH = 34
-_SERIAL_OF_1970 = 25569
+_SERIAL_OF_1970 = 25569  # This is Excel's number for the day from which leanfit counts dates.
 
 
 class Inputs:
+    """The Calculator sheet's input rows, and the Spellings sheet in which they are looked up."""
+
     def __init__(self, book: Any, program: Program, front: Sheet) -> None:
         self._program, self._front = program, front
         self._variables = {variable.name: variable for variable in program.model.variables}
@@ -42,9 +45,9 @@ class Inputs:
         self._number_box = book.add_format(box)
         self._date_box = book.add_format(box | {"num_format": "yyyy-mm-dd"})
         self._text_box = book.add_format(box | {"num_format": "@"})  # =1+1 and 1-2 stay text.
-        self._typed = Sheet(book, "Spellings")
-        self._typed.add([["Variable", "Typed as", "Read as"]], book.add_format({"bold": True}))
-        self._usual_blanks = self._typed.add(["(any number)", text, "blank"] for text in BLANKS)
+        self._spellings = Sheet(book, "Spellings")
+        self._spellings.add([["Variable", "Typed as", "Read as"]], book.add_format({"bold": True}))
+        self._usual_blanks = self._spellings.add(["(any number)", text, "blank"] for text in BLANKS)
 
     def start(self, column: str) -> str | float:
         """Give the value that the workbook opens with."""
@@ -54,6 +57,7 @@ class Inputs:
         return 1.0 if variable is None else origin(variable)
 
     def read_as(self, column: str, level: str | float) -> float:
+        """Give what the hidden formula reads this level as: its place, or its own number."""
         return self._places[column][level] if isinstance(level, str) else level
 
     def address(self, column: str, place: int) -> str:
@@ -63,7 +67,7 @@ class Inputs:
         """Return the formula for a reading of several answers, or None for any other."""
         if cell.column not in self._answers or cell.reading == "blank":
             return None
-        keys, read = self._answers[cell.column], self.address(cell.column, READ)
+        keys, read = self._answers[cell.column], self.address(cell.column, READ_COLUMN)
         if cell.reading == "ticked":
             return f"ISNUMBER(FIND({keys.cell(cell.place, _TYPED)},{read}))"
         # An answer is unknown if the known ones do not account for every character.
@@ -77,49 +81,52 @@ class Inputs:
             row = self._rows[name] = self._front.rows
             self._front.add([[name, None, self._hint(name)]])
             if isinstance(reading, TicksReading):
-                self._ticks(reading, row)
+                self._put_ticks(reading, row)
                 continue
             if isinstance(reading, LevelReading):
-                self._level(reading, row)
+                self._put_level(reading, row)
             else:
-                self._number(reading, row)
-            variable = self._variables.get(name)
-            allowed = {"validate": "decimal", "criteria": ">", "value": "-1E+307"}
-            if isinstance(variable, Categorical):
-                shown = (float(k) if variable.numbered else k for k in variable.levels)
-                levels = self._typed.add([name, level, "(in the list)"] for level in shown)
-                allowed = {"validate": "list", "source": f"={levels.column(_TYPED)}"}
-            allowed["error_type"] = "warning"
-            self._front.worksheet.data_validation(row, VALUE, row, VALUE, allowed)
+                self._put_number(reading, row)
+            self._add_validation(name, row)
         return self._rows
+
+    def _add_validation(self, name: str, row: int) -> None:
+        """Make Excel warn of a value that is no number, or none of the levels."""
+        variable = self._variables.get(name)
+        allowed = {"validate": "decimal", "criteria": ">", "value": "-1E+307"}
+        if isinstance(variable, Categorical):
+            shown = (float(k) if variable.numbered else k for k in variable.levels)
+            levels = self._spellings.add([name, level, "(in the list)"] for level in shown)
+            allowed = {"validate": "list", "source": f"={levels.column(_TYPED)}"}
+        allowed["error_type"] = "warning"
+        self._front.worksheet.data_validation(row, VALUE_COLUMN, row, VALUE_COLUMN, allowed)
 
     def _hint(self, name: str) -> str:
         variable = self._variables.get(name)
         if isinstance(variable, Categorical):
-            listed = ", ".join(variable.levels)
             if variable.separator:
                 listed = f"any of {variable.separator.join(variable.levels)}"
-                return (
-                    listed
-                    if len(listed) <= _HINT_WIDTH
-                    else f'see Spellings; part by "{variable.separator}"'
-                )
-            short = len(listed) <= _HINT_WIDTH
-            return listed if short else f"{len(variable.levels):,} levels: see the list"
+                pointer = f'see Spellings; part by "{variable.separator}"'
+            else:
+                listed = ", ".join(variable.levels)
+                pointer = f"{len(variable.levels):,} levels: see the list"
+            return listed if len(listed) <= _HINT_WIDTH else pointer
         if name in self._program.model.written.dates:
             return "dates"
         return "the exposure" if variable is None else "{:.6g} to {:.6g}".format(*variable.range)
 
     def _tidy(self, column: str) -> str:
-        text = self.address(column, VALUE)
+        text = self.address(column, VALUE_COLUMN)
         for signs, by in ((SPACES, " "), (INVISIBLES, "")):
             for sign in signs.values():
                 text = f'SUBSTITUTE({text},_xlfn.UNICHAR({ord(sign)}),"{by}")'
         return f'IFERROR(TRIM({text}),"")'
 
-    def _number(self, reading: NumberReading, row: int) -> None:
+    def _put_number(self, reading: NumberReading, row: int) -> None:
         name, start = reading.column, float(self.start(reading.column))
-        given, tidied, blank = (self.address(name, place) for place in (VALUE, _TIDIED, BLANK))
+        given, tidied, blank = (
+            self.address(name, place) for place in (VALUE_COLUMN, _TIDIED_COLUMN, BLANK_COLUMN)
+        )
         is_date = name in self._program.model.written.dates
         shift = _SERIAL_OF_1970 if is_date else 0
         text = f'IFERROR(TRIM({given}),"")'
@@ -131,7 +138,7 @@ class Inputs:
 
         lists = [self._usual_blanks]
         if reading.blanks:
-            lists.append(self._typed.add([name, one, "blank"] for one in reading.blanks))
+            lists.append(self._spellings.add([name, one, "blank"] for one in reading.blanks))
         tests = [f"SUMPRODUCT(--EXACT({rows.column(_TYPED)},LOWER({tidied})))>0" for rows in lists]
         tests += [f"{tidied}={code:.15G}" for code in reading.codes]
         otherwise = "NA()"
@@ -140,14 +147,14 @@ class Inputs:
         read = f"IF({blank},NA(),IF(ISNUMBER({tidied}),{number},{otherwise}))"
 
         put = self._front.put
-        put(row, VALUE, start + shift, self._date_box if is_date else self._number_box)
-        put(row, _TIDIED, Formula(f"IF(ISNUMBER({given}),{given},{value})", start + shift))
-        put(row, READ, Formula(read, start))
-        put(row, BLANK, Formula(f"OR({','.join(tests)})", 0))
+        put(row, VALUE_COLUMN, start + shift, self._date_box if is_date else self._number_box)
+        put(row, _TIDIED_COLUMN, Formula(f"IF(ISNUMBER({given}),{given},{value})", start + shift))
+        put(row, READ_COLUMN, Formula(read, start))
+        put(row, BLANK_COLUMN, Formula(f"OR({','.join(tests)})", 0))
 
-    def _level(self, reading: LevelReading, row: int) -> None:
+    def _put_level(self, reading: LevelReading, row: int) -> None:
         name, start = reading.column, self.start(reading.column)
-        tidied, read = self.address(name, _TIDIED), self.address(name, READ)
+        tidied, read = self.address(name, _TIDIED_COLUMN), self.address(name, READ_COLUMN)
         # MATCH would ignore case, and read * and ? as wildcards.
         found = self._look_up(name, reading.lower, f"EXACT({{}},LOWER({tidied}))")
         for table, test in (
@@ -158,31 +165,33 @@ class Inputs:
                 first = self._look_up(name, table, test)
                 found = f"IF({first}<>0,{first},{found})"
         put = self._front.put
-        put(row, VALUE, start, self._text_box)
-        put(row, _TIDIED, Formula(self._tidy(name), start))
-        put(row, READ, Formula(found, self.read_as(name, start)))
-        put(row, BLANK, Formula(f"{read}={_NO_LEVEL}", 0))
+        put(row, VALUE_COLUMN, start, self._text_box)
+        put(row, _TIDIED_COLUMN, Formula(self._tidy(name), start))
+        put(row, READ_COLUMN, Formula(found, self.read_as(name, start)))
+        put(row, BLANK_COLUMN, Formula(f"{read}={_NO_LEVEL}", 0))
 
-    def _ticks(self, reading: TicksReading, row: int) -> None:
-        """The cell is READ with each answer's key between bars of its own, as in |1||4|."""
+    def _put_ticks(self, reading: TicksReading, row: int) -> None:
+        """Read the cell as its answers' keys, each between bars of its own, as in |1||4|."""
         name, start = reading.column, self.start(reading.column)
-        tidied, read = self.address(name, _TIDIED), self.address(name, READ)
+        tidied, read = self.address(name, _TIDIED_COLUMN), self.address(name, READ_COLUMN)
         spelled = zip(reading.keys, reading.levels, strict=True)
-        self._answers[name] = self._typed.add([name, f"|{key}|", level] for key, level in spelled)
-        blanks = self._typed.add([name, one, "blank"] for one in (*BLANKS, *reading.blanks))
+        self._answers[name] = self._spellings.add(
+            [name, f"|{key}|", level] for key, level in spelled
+        )
+        blanks = self._spellings.add([name, one, "blank"] for one in (*BLANKS, *reading.blanks))
         is_blank = f"SUMPRODUCT(--EXACT({blanks.column(_TYPED)},LOWER({tidied})))>0"
         text = f'SUBSTITUTE(SUBSTITUTE(LOWER({tidied}),"{reading.separator}","|")," ","")'
         barred = f'SUBSTITUTE("|"&SUBSTITUTE({text},"|","||")&"|",".0|","|")'
         opening = reading.keys[int(self.read_as(name, start)) - 1]
         put = self._front.put
-        put(row, VALUE, start, self._text_box)
-        put(row, _TIDIED, Formula(self._tidy(name), start))
-        put(row, READ, Formula(f'IF({is_blank},"",{barred})', f"|{opening}|"))
-        put(row, BLANK, Formula(f'SUBSTITUTE({read},"|","")=""', 0))
+        put(row, VALUE_COLUMN, start, self._text_box)
+        put(row, _TIDIED_COLUMN, Formula(self._tidy(name), start))
+        put(row, READ_COLUMN, Formula(f'IF({is_blank},"",{barred})', f"|{opening}|"))
+        put(row, BLANK_COLUMN, Formula(f'SUBSTITUTE({read},"|","")=""', 0))
 
     def _look_up(self, name: str, table: Mapping[Any, str | None], test: str) -> str:
         """Write a formula for the place of the level whose spelling passes the test, or for 0."""
-        rows = self._typed.add(
+        rows = self._spellings.add(
             [name, key, _NO_LEVEL if level is None else self._places[name][level]]
             for key, level in table.items()
         )

@@ -41,6 +41,7 @@ class Sheet:
         self.rows = 0
 
     def add(self, rows: Iterable[Sequence[Content]], style: Any = None) -> Span:
+        """Append rows, and return where they went."""
         first = self.rows + 1
         for cells in rows:
             if self.rows == SHEET_ROWS or len(cells) > SHEET_COLUMNS:
@@ -58,7 +59,7 @@ class Sheet:
         if isinstance(cell, Formula):
             self.worksheet.write_formula(row, column, f"={cell.text}", style, cell.value)
         elif isinstance(cell, str) and cell.startswith("<r>"):
-            # XlsxWriter would take the whole for its own markup.
+            # XlsxWriter would take this text for its own markup, unless it is written in pieces.
             pieces = filter(None, ["<", "r", cell[2:], style])
             self.worksheet.write_rich_string(row, column, *pieces)
         elif isinstance(cell, str):

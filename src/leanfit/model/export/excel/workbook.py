@@ -15,18 +15,24 @@ import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from leanfit.expression.evaluate import Coded, Interpreter
+from leanfit.expression.evaluate import CodedLevels, Interpreter
 from leanfit.expression.nodes import Among, Call, Cases, Cell, Expression, Lookup, Step
 from leanfit.model.display.card import card, decision_rule
-from leanfit.model.export.excel.inputs import BLANK, NOTE, READ, VALUE, Inputs
+from leanfit.model.export.excel.inputs import (
+    BLANK_COLUMN,
+    NOTE_COLUMN,
+    READ_COLUMN,
+    VALUE_COLUMN,
+    Inputs,
+)
 from leanfit.model.export.excel.sheets import Formula, Sheet, Span
 from leanfit.model.export.language import Language
 from leanfit.model.export.program import Program, caveat
 
-_ADDS = BLANK + 1  # The Calculator's columns for the outputs start here.
+_ADDS = BLANK_COLUMN + 1  # The Calculator's columns for the outputs start here.
 _KEY = 2  # On the Model sheet this follows the variable and the level, and the outputs follow it.
-_MOST_NESTED = 20
-_NONE = "none: see the notes"
+_MOST_NESTED = 20  # Further cases go on in another cell.
+_NO_PREDICTION = "none: see the notes"
 _FUNCTIONS = {"exp": "EXP", "log": "LN", "at least": "MAX", "at most": "MIN", "max": "MAX"}
 _FUNCTIONS |= {"within": "MEDIAN", "and": "AND", "or": "OR", "not": "NOT"}
 
@@ -41,7 +47,11 @@ def workbook(program: Program) -> bytes:
 
 
 class _Calculator(Language):
-    """A variable's contribution stands in its row; other steps are listed to the right."""
+    """A writer of the workbook, and of expressions as its formulas.
+
+    A variable's contribution stands in that variable's row. Other steps are listed to the right,
+    under "Working".
+    """
 
     none = "NA()"
 
@@ -51,22 +61,22 @@ class _Calculator(Language):
         self._bold = book.add_format({"bold": True})
         self._front, self._tables = Sheet(book, "Calculator"), Sheet(book, "Model")
         self._inputs = Inputs(book, program, self._front)
-        # This serves viewers that do not calculate.
-        self._opening = Interpreter(self._opening_cell)
+        # Each formula is stored with its value, for viewers that do not calculate.
+        self._initial_values = Interpreter(self._initial_cell)
         self._places: dict[Step, tuple[int, int]] = {}
         self._spans: dict[Lookup | Among, Span] = {}
-        self._working = 0  # This is the last row of the other steps.
+        self._last_working_row = 0
 
     def fill(self) -> None:
         program, front, model = self._program, self._front, self._program.model
-        front.add([[f"Calculator for {program.meaning}"]], self._bold)
+        front.add([[f"Calculator for {program.model.meaning}"]], self._bold)
         how = "Fill in the shaded cells; leave one empty if it was not measured."
         remarks = " ".join(filter(None, [decision_rule(model), caveat(model)])) or None
         front.add([[how if model.columns else "This model needs no variable."], [remarks]])
         results = front.add([[name] for name in program.results], self._bold)
         adds = [f"Adds to {name}" for name in model.kind.words.sum_names(model)]
         header = ["Variable", "Value", "In training", "Note", "Tidied", "Read", "Blank", *adds]
-        self._working = front.add([[], [*header, "Working"]], self._bold).last - 1
+        self._last_working_row = front.add([[], [*header, "Working"]], self._bold).last - 1
         self._tables.add([["Variable", "Level", "Read as", *adds]], self._bold)
 
         rows = self._inputs.add_rows()
@@ -84,27 +94,27 @@ class _Calculator(Language):
     def _put_step(self, step: Step) -> None:
         row, column = self._places.get(step) or self._working_row(step.label)
         self._places[step] = row, column
-        values = np.resize(self._opening.all([step])[0], step.outputs).tolist()
+        values = np.resize(self._initial_values.all([step])[0], step.outputs).tolist()
         for output, value in enumerate(values):
             self.output = output
-            formula = Formula(self.write(step.expression), _shown(value))
+            formula = Formula(self.write(step.expression), _cached_value(value))
             self._front.put(row, column + output, formula)
         self.output = 0
 
     def _working_row(self, label: str) -> tuple[int, int]:
-        self._working += 1
-        self._front.put(self._working, _ADDS + self._outputs, label)
-        return self._working, _ADDS + self._outputs + 1
+        self._last_working_row += 1
+        self._front.put(self._last_working_row, _ADDS + self._outputs, label)
+        return self._last_working_row, _ADDS + self._outputs + 1
 
     def _put_notes(self, rows: dict[str, int]) -> None:
         notes = defaultdict(list)
-        for flag in self._program.flags:
-            notes[flag.variable].append((flag.condition, flag.reason))
+        for rule in self._program.note_rules:
+            notes[rule.variable].append((rule.condition, rule.reason))
         for name, row in rows.items():
             formula = f'IF({self.cell(Cell(name, "blank"))},"not measured","")'
             for condition, reason in reversed(notes[name]):
                 formula = f'IF(IFERROR({self.write(condition)},FALSE),"{reason}",{formula})'
-            self._front.put(row, NOTE, Formula(formula, ""))
+            self._front.put(row, NOTE_COLUMN, Formula(formula, ""))
 
     def _put_result(self, row: int, name: str, result: Expression) -> None:
         model = self._program.model
@@ -112,9 +122,9 @@ class _Calculator(Language):
         # A rare event must not show as 0.0%.
         digits = "[<0.001]0.000%;0.0%" if is_chance else "General"
         style = {"bold": True, "font_size": 14, "align": "right", "num_format": digits}
-        [value] = np.ravel(self._opening.all([result])[0]).tolist()
-        formula = Formula(f'IFERROR({self.write(result)},"{_NONE}")', _shown(value))
-        self._front.put(row, VALUE, formula, self._book.add_format(style))
+        [value] = np.ravel(self._initial_values.all([result])[0]).tolist()
+        formula = Formula(f'IFERROR({self.write(result)},"{_NO_PREDICTION}")', _cached_value(value))
+        self._front.put(row, VALUE_COLUMN, formula, self._book.add_format(style))
 
     def _lay_out(self) -> None:
         program, front = self._program, self._front.worksheet
@@ -124,8 +134,8 @@ class _Calculator(Language):
             sheet.set_landscape()
         widest = max(map(len, (*program.model.columns, *program.results)))
         front.set_column(0, 0, min(max(widest + 2, 16), 80))
-        front.set_column(NOTE - 1, NOTE, 36, self._book.add_format({"indent": 1}))
-        front.set_column(NOTE + 1, BLANK, options={"hidden": True})
+        front.set_column(NOTE_COLUMN - 1, NOTE_COLUMN, 36, self._book.add_format({"indent": 1}))
+        front.set_column(NOTE_COLUMN + 1, BLANK_COLUMN, options={"hidden": True})
         left = self._book.add_format({"align": "left"})
         front.set_column(_ADDS, _ADDS + 2 * self._outputs, 22, left)
         front.print_area(0, 0, self._front.rows - 1, _ADDS + self._outputs - 1)
@@ -141,15 +151,15 @@ class _Calculator(Language):
         for total, risk in points.risks:
             sheet.put(sheet.add([[total]]).last - 1, 1, risk, percent)
 
-    def _opening_cell(self, cell: Cell) -> Any:
+    def _initial_cell(self, cell: Cell) -> Any:
         start = self._inputs.start(cell.column)
         if cell.reading == "ticked":
             return self._inputs.read_as(cell.column, start) == cell.place + 1
         if cell.reading == "level":
-            return Coded([str(start)], np.zeros(1, dtype=int))
+            return CodedLevels([str(start)], np.zeros(1, dtype=int))
         return np.array([start]) if cell.reading == "number" else False
 
-    # The language
+    # The methods below write expressions as formulas.
 
     def number(self, number: float) -> str:
         return repr(number + 0.0).upper().removesuffix(".0")
@@ -160,10 +170,12 @@ class _Calculator(Language):
     def cell(self, cell: Cell) -> str:
         if test := self._inputs.tick_test(cell):
             return test
-        read, blank = (self._inputs.address(cell.column, column) for column in (READ, BLANK))
-        return {"blank": blank, "stray": f"AND(ISERROR({read}),NOT({blank}))"}.get(
-            cell.reading, read
+        read, blank = (
+            self._inputs.address(cell.column, column) for column in (READ_COLUMN, BLANK_COLUMN)
         )
+        if cell.reading == "stray":
+            return f"AND(ISERROR({read}),NOT({blank}))"
+        return blank if cell.reading == "blank" else read
 
     def step(self, step: Step, output: int | None) -> str:
         return str(xl_rowcol_to_cell(*self._place(step, output)))
@@ -213,14 +225,15 @@ class _Calculator(Language):
         return {"expm1": f"(EXP({first})-1)", "round": f"ROUND({first},0)"}[node.function]
 
     def _ranges(self, parts: Sequence[Expression]) -> list[str]:
-        """Steps in consecutive rows make one range, since SUM takes at most 255 arguments."""
+        """Join steps in consecutive rows into ranges, since SUM takes at most 255 arguments."""
         ranges = [self.write(part) for part in parts if not isinstance(part, Step)]
         places = [self._place(part) for part in parts if isinstance(part, Step)]
+        # Within a run, the column is the same and so is the row minus the position in the list.
         for _, run in groupby(enumerate(places), lambda one: (one[1][0] - one[0], one[1][1])):
             cells = [xl_rowcol_to_cell(*place) for _, place in run]
             ranges.append(f"{cells[0]}:{cells[-1]}")
         return ranges
 
 
-def _shown(value: Any) -> str | float:
+def _cached_value(value: Any) -> str | float:
     return value if isinstance(value, str) or np.isfinite(value or 0) else 0

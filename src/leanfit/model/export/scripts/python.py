@@ -12,15 +12,19 @@ from leanfit.model.export.scripts.script import Script
 def module(program: Program) -> str:
     model = program.model
     outputs = dict(zip(model.classes or model.targets, model.outputs, strict=True))
-    opening = f"predict(row) gives {program.meaning}."
+    opening = f"predict(row) gives {program.model.meaning}."
     return _Python(program).source(opening, outputs=repr(outputs))
 
 
 class _Python(Script):
-    template, margin, assign, member, first_index = "module.py.txt", "    ", "=", ".", 0
+    template = "module.py.txt"
+    indentation = "    "
+    assign = "="
+    member = "."
+    first_index = 0
     none = "math.nan"
     operators: ClassVar[Mapping[str, str]] = {"=": "=="}
-    # min and max hand on a NaN that comes first.
+    # min and max return a NaN if it is their first argument, so "no value" survives clipping.
     functions: ClassVar[Mapping[str, str]] = {
         "exp": "math.exp",
         "expm1": "math.expm1",
@@ -36,7 +40,7 @@ class _Python(Script):
     def text(self, text: str) -> str:
         return repr(text)
 
-    def word(self, value: bool | None) -> str:
+    def literal(self, value: bool | None) -> str:
         return repr(value)
 
     def keyword(self, name: str, value: str) -> str:
@@ -46,7 +50,7 @@ class _Python(Script):
         return f"[{', '.join(items)}]"
 
     def table(self, entries: Mapping[Any, str]) -> str:
-        return self.listed("{", [f"{self.write(k)}: {v}" for k, v in entries.items()], "}")
+        return self.bracketed("{", [f"{self.write(k)}: {v}" for k, v in entries.items()], "}")
 
     def item(self, name: str, index: str) -> str:
         return f"{name}[{index}]"
@@ -59,7 +63,7 @@ class _Python(Script):
         lines.append(self.write(node.otherwise))
         if len(lines) == 2 and "\n" not in "".join(lines):
             return f"({' else '.join(lines)})"
-        listed = indent("\nelse ".join(lines), self.margin)
+        listed = indent("\nelse ".join(lines), self.indentation)
         return f"(\n{listed}\n)"
 
     def lookup(self, node: Lookup) -> str:

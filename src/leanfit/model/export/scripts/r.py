@@ -10,13 +10,17 @@ from leanfit.model.export.scripts.script import Script
 
 
 def script(program: Program) -> str:
-    source = _R(program).source(f"leanfit_predict(data) gives {program.meaning}.")
+    source = _R(program).source(f"leanfit_predict(data) gives {program.model.meaning}.")
     # Strings are escaped already. In ASCII, the file reads alike under any locale.
     return source.encode("ascii", "backslashreplace").decode()
 
 
 class _R(Script):
-    template, margin, assign, member, first_index = "script.R.txt", "  ", "<-", "$", 1
+    template = "script.R.txt"
+    indentation = "  "
+    assign = "<-"
+    member = "$"
+    first_index = 1
     none = "NA"
     operators: ClassVar[Mapping[str, str]] = {"=": "==", "and": "&", "or": "|", "not": "!"}
     functions: ClassVar[Mapping[str, str]] = {
@@ -35,7 +39,7 @@ class _R(Script):
         # R refuses a NUL in a string.
         return '"' + "".join(map(_escaped, text.replace("\0", ""))) + '"'
 
-    def word(self, value: bool | None) -> str:
+    def literal(self, value: bool | None) -> str:
         return "NA" if value is None else str(value).upper()
 
     def keyword(self, name: str, value: str) -> str:

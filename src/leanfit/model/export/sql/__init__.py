@@ -1,1 +1,1 @@
-"""A model as one SQL query."""
+"""A model as one SQL query. Start at `query.py`."""

@@ -1,4 +1,7 @@
-"""Reading a row's cells in SQL. Each column is cleaned once, whatever its type in the database."""
+"""Read a row's cells in SQL, as `readings.py` describes.
+
+Each column is cast to text and cleaned once, whatever its type in the database.
+"""
 
 import string
 from collections import defaultdict
@@ -23,7 +26,7 @@ from leanfit.model.export.sql.times import date_days, duration_days
 # This stands for a line feed in a user's text while the query is being indented.
 LINE_FEED = "\U0010fffd"
 _COLUMNS_PER_VARIABLE = 4  # A variable needs at most so many, with its working columns.
-_SPARE = 64  # So many columns are left for the results.
+_COLUMNS_FOR_RESULTS = 64  # So many columns are left for the results.
 # Of each IN list DuckDB makes a join and SQLite a table: thousands would exhaust either.
 _MOST_WITH_LISTS = 40
 _LONGEST_LIST = 1000  # This is Oracle's limit.
@@ -31,11 +34,20 @@ _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 class CellReader:
+    """A writer of the SQL for each reading of a cell, which adds the working columns that it needs.
+
+    A column passes through stages, such as "text" and "given". The stage "" is its final number or
+    level.
+    """
+
     def __init__(self, program: Program, dialect: Dialect, layers: Layers) -> None:
         self._dialect, self._layers, self._written = dialect, layers, program.model.written
         self.readings = {reading.column: reading for reading in program.readings}
         self._keys = {r.column: _keys(r) for r in program.readings if isinstance(r, LevelReading)}
-        self.inline = _COLUMNS_PER_VARIABLE * len(self.readings) > dialect.most_columns - _SPARE
+        # A model so wide that working columns would pass the database's limit gets none for cells.
+        self.inline = (
+            _COLUMNS_PER_VARIABLE * len(self.readings) > dialect.most_columns - _COLUMNS_FOR_RESULTS
+        )
         self.uses_characters = False
 
     def string(self, text: str) -> str:
@@ -54,6 +66,7 @@ class CellReader:
         return number_literal(level)
 
     def among(self, subject: str, items: Iterable[str]) -> str:
+        """Test whether `subject` is one of these SQL literals."""
         listed = list(dict.fromkeys(items))
         if len(listed) == 1:
             return f"{subject} = {listed[0]}"
@@ -69,29 +82,32 @@ class CellReader:
         return tests[0] if len(tests) == 1 else "(" + "\n  OR ".join(tests) + ")"
 
     def read(self, column: str, what: str, place: int = 0) -> str:
+        """Write one reading of a column. `what` and `place` are the fields of a `Cell`."""
         reading = self.readings[column]
         if isinstance(reading, TicksReading):
             return self._ticks(reading, what, place)
         if isinstance(reading, LevelReading):
-            level = self._use(column, "", lambda: self._level(reading))
+            level = self._working_column(column, "", lambda: self._level(reading))
             return level if what == "level" else f"{level} IS NULL"
-        text = self._use(column, "text", lambda: self._unless_blank(reading))
-        given = self._use(column, "given" if reading.codes else "", lambda: self._number(reading))
+        text = self._working_column(column, "text", lambda: self._unless_blank(reading))
+        given = self._working_column(
+            column, "given" if reading.codes else "", lambda: self._number(reading)
+        )
         if what == "stray":
             return f"({text} IS NOT NULL AND {given} IS NULL)"
         if not reading.codes:
             return f"{text} IS NULL" if what == "blank" else given
         if what == "blank":
             return f"({text} IS NULL OR {given} IS NOT NULL AND {self._is_code(reading)})"
-        return self._use(column, "", lambda: self._unless_code(reading))
+        return self._working_column(column, "", lambda: self._unless_code(reading))
 
-    def _use(self, column: str, stage: str, write: Callable[[], str]) -> str:
+    def _working_column(self, column: str, stage: str, write: Callable[[], str]) -> str:
         return self._layers.use((column, stage), f"{column} {stage}", write, self.inline)
 
     def _as_text(self, column: str) -> str:
         # The name is qualified, since SQLite takes an unknown bare "name" for a string.
         header = self._written.headers.get(column, column)
-        return self._dialect.say("text", f"t.{self.column(header)}")
+        return self._dialect.phrase("text", f"t.{self.column(header)}")
 
     # Numbers
 
@@ -104,7 +120,8 @@ class CellReader:
         return case([(self.among(text, blanks), "NULL")], text)
 
     def _given(self, reading: NumberReading) -> str:
-        return self._use(reading.column, "given", lambda: self._number(reading))
+        """Give the number as it was written, before missing codes become NULL."""
+        return self._working_column(reading.column, "given", lambda: self._number(reading))
 
     def _is_code(self, reading: NumberReading) -> str:
         return self.among(self._given(reading), map(number_literal, reading.codes))
@@ -114,17 +131,17 @@ class CellReader:
 
     def _number(self, reading: NumberReading) -> str:
         """Read a number by way of its text, in which a REAL's -99.9 is still -99.9."""
-        name, say = reading.column, self._dialect.say
-        text = self._use(name, "text", lambda: self._unless_blank(reading))
+        name, phrase = reading.column, self._dialect.phrase
+        text = self._working_column(name, "text", lambda: self._unless_blank(reading))
         if self.inline:  # No blank passes for a number, so the shorter text serves.
             text = self._lowered(name)
         branches = [(f"{text} = {self.string(w)}", repr(n)) for w, n in reading.words.items()]
-        if reading.grouped:
+        if reading.grouped:  # A text such as 22.739 may mean thousands, so it is not read.
             shapes = " OR ".join(f"{text} LIKE '{'_' * n}.___'" for n in (1, 2, 3, 4))
             leading = f"{text} NOT LIKE '0.%' AND {text} NOT LIKE '-0.%'"
             short = f"({text} LIKE '-%' OR {text} NOT LIKE '____.%')"
             branches.append((f"({shapes})\n  AND {leading} AND {short}", "NULL"))
-        branches.append((say("is number", text), say("double", text)))
+        branches.append((phrase("is number", text), phrase("double", text)))
         if name in self._written.dates:
             branches.append(date_days(text, self._dialect, partial(self._derived, name)))
         if name in self._written.durations and self._dialect is COMMON:
@@ -135,10 +152,10 @@ class CellReader:
         """Add a working column in a layer above that of the stage `after`."""
 
         def write() -> str:
-            self._use(column, after, str)
+            self._working_column(column, after, str)  # That column exists, so this only uses it.
             return text
 
-        return self._use(column, stage, write)
+        return self._working_column(column, stage, write)
 
     # Levels
 
@@ -164,25 +181,26 @@ class CellReader:
 
     def _level(self, reading: LevelReading) -> str:
         """Give a level's key, NULL for a blank, and the text itself for any other level."""
-        name, say = reading.column, self._dialect.say
-        text = self._use(name, "text", lambda: self._tidied(name))
+        name, phrase = reading.column, self._dialect.phrase
+        text = self._working_column(name, "text", lambda: self._tidied(name))
         keys, folded = self._keys[name]
 
         def result(level: str | None) -> str:
             return "NULL" if level is None else self.string(keys[level])
 
-        def needs_saying(spelling: str, level: str | None) -> bool:
+        def needs_branch(spelling: str, level: str | None) -> bool:
+            """Say whether the ELSE would fail to turn this spelling into its level's key."""
             forms = {spelling.lower(), spelling.translate(_ASCII_LOWER)}
             falls_to = {form.rstrip(".") for form in forms} if folded else {spelling}
             return level is None or falls_to != {keys[level]}
 
         exact, lower = defaultdict(list), defaultdict(list)
         for spelling, level in reading.exact.items():
-            if reading.numbers or not folded or needs_saying(spelling, level):
+            if reading.numbers or not folded or needs_branch(spelling, level):
                 exact[level].append(spelling)
         for spelling, level in reading.lower.items():
             for form in _lower_cases([spelling]):
-                if not folded or needs_saying(form, level):
+                if not folded or needs_branch(form, level):
                     lower[level].append(form)
 
         def listed(subject: str, table: dict[str | None, list[str]]) -> list[Branch]:
@@ -190,23 +208,28 @@ class CellReader:
 
         branches = listed(text, exact)
         if reading.numbers:
-            number = self._use(name, "number", lambda: self._numeral(name))
+            number = self._working_column(name, "number", lambda: self._numeral(name))
             branches += [
                 (f"{number} = {number_literal(n)}", result(k)) for n, k in reading.numbers.items()
             ]
         branches += listed(f"LOWER({text})", lower)
-        return case(branches, say("without stop", f"LOWER({text})") if folded else text)
+        return case(branches, phrase("without stop", f"LOWER({text})") if folded else text)
 
     def _numeral(self, column: str) -> str:
-        text, say = self._use(column, "text", lambda: self._tidied(column)), self._dialect.say
-        return case([(f"{say('is number', text)} AND {text} NOT LIKE '%e%'", say("double", text))])
+        text, phrase = (
+            self._working_column(column, "text", lambda: self._tidied(column)),
+            self._dialect.phrase,
+        )
+        return case(
+            [(f"{phrase('is number', text)} AND {text} NOT LIKE '%e%'", phrase("double", text))]
+        )
 
     # Several answers in a cell
 
     def _answers(self, reading: TicksReading) -> str:
         """Put each answer's key between bars of its own, as in |1||4|. A blank is NULL."""
         name, quote = reading.column, self.string
-        text = f"LOWER({self._use(name, 'text', lambda: self._tidied(name))})"
+        text = f"LOWER({self._working_column(name, 'text', lambda: self._tidied(name))})"
         parted = f"REPLACE(REPLACE({text}, {quote(reading.separator)}, '|'), ' ', '')"
         barred = self._dialect.joined(["'|'", f"REPLACE({parted}, '|', '||')", "'|'"])
         blanks = map(quote, _lower_cases([*BLANKS, *reading.blanks]))
@@ -215,7 +238,7 @@ class CellReader:
         return case(branches, f"REPLACE({barred}, '.0|', '|')")
 
     def _ticks(self, reading: TicksReading, what: str, place: int) -> str:
-        answers = self._use(reading.column, "", lambda: self._answers(reading))
+        answers = self._working_column(reading.column, "", lambda: self._answers(reading))
         if what == "blank":
             return f"{answers} IS NULL"
 
@@ -229,7 +252,7 @@ class CellReader:
         if what == "ticked":
             return f"({without(place)} <> {answers})"
         # An answer is unknown if the known ones do not account for every character.
-        length = partial(self._dialect.say, "length")
+        length = partial(self._dialect.phrase, "length")
         known = (f"{length(answers)} - {length(without(i))}" for i in range(len(reading.keys)))
         letters = length(f"REPLACE({answers}, '|', '')")
         return f"({letters} > " + "\n  + ".join(known) + ")"
@@ -251,7 +274,11 @@ def characters() -> str:
 
 
 def _keys(reading: LevelReading) -> tuple[dict[str, str], bool]:
-    """Give each level's key, and say if that is its lower-case text without a final full stop."""
+    """Give the text that stands for each level in the query, and say whether it is folded.
+
+    A folded key is in lower case with no final full stop, so most spellings need no branch of their
+    own. Levels are their own keys if folding would merge any two.
+    """
     folded = {level: tidy(level).lower().rstrip(".") for level in reading.levels}
     if len(set(folded.values()) - {""}) == len(folded):
         return folded, True

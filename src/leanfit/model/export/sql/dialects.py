@@ -1,4 +1,8 @@
-"""The words of each database. sqlglot translates them, but for those that it has no word for."""
+"""How each database spells the phrases of the query.
+
+sqlglot translates most phrases. A dialect lists its own where the translation is missing or would
+change a result.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +19,7 @@ _NUMBER = "'^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?$'"
 _DIGITS = "'0123456789'"
 
 # The query is built from these phrases, which SQLite, DuckDB and PostgreSQL all read.
-_COMMON = {
+_PHRASES = {
     "text": "CAST({0} AS TEXT)",
     "double": "CAST({0} AS DOUBLE PRECISION)",
     "whole": "CAST(ROUND({0}) AS INTEGER)",
@@ -24,6 +28,7 @@ _COMMON = {
     "length": "LENGTH({0})",
     "without stop": "RTRIM({0}, '.')",
     # They share no regular expressions, and SQLite would cast 12 kg or 1e2e3 to its first digits.
+    # So this trims a sign, digits, a point and digits, after which only an exponent may be left.
     "is number": (
         "RTRIM(LTRIM(LTRIM(LTRIM(LTRIM(REPLACE(REPLACE({0}, 'e+', 'e0'), 'e-', 'e0'),\n"
         f"  '+-'), {_DIGITS}), '.'), {_DIGITS}), {_DIGITS}) IN ('', 'e')\n"
@@ -36,20 +41,22 @@ _BY_PATTERN = {"is number": f"REGEXP_LIKE({{0}}, {_NUMBER})"}
 
 @dataclass(frozen=True)
 class Dialect:
-    name: str | None  # This is sqlglot's name, or None for what those three have in common.
+    name: str | None  # This is sqlglot's name, or None for the COMMON dialect.
     label: str
     own: Mapping[str, str] = field(default_factory=dict)  # These phrases are not translated.
     character: str = ""  # This template writes a character from its code point.
     string_prefix: str = ""
     can_drop_columns: bool = False  # It can leave columns out of SELECT *.
-    # This keeps a planner from copying a step to each use, which is a hundred times slower.
+    # These texts go before and after each layer. Without them a planner copies a working column to
+    # each of its uses, which is a hundred times slower.
     fence: tuple[str, str] = ("", "")
     most_columns: int = 1664  # This is PostgreSQL's limit for a result, and most others allow more.
     refused_signs: str = ""  # A column's name cannot have these, even in quotes.
     needs: tuple[str, ...] = ()  # The opening comment asks the user to see to these.
 
-    def say(self, phrase: str, *arguments: object) -> str:
-        template = self.own.get(phrase) or _translated(_COMMON[phrase], self.name)
+    def phrase(self, name: str, *arguments: object) -> str:
+        """Write one of the `_PHRASES` in this dialect, around the arguments."""
+        template = self.own.get(name) or _translated(_PHRASES[name], self.name)
         return template.format(*arguments)
 
     def joined(self, texts: Sequence[str]) -> str:
@@ -175,6 +182,7 @@ Branch = tuple[str, str]  # A branch has the texts after WHEN and after THEN.
 
 
 def case(branches: Iterable[Branch], otherwise: str = "NULL", subject: str = "") -> str:
+    """Write a CASE, on one line if it is short. With a `subject`, the branches are its values."""
     lines = [
         f"WHEN {condition}\n  THEN {value}"
         if "\n" in condition

@@ -1,4 +1,8 @@
-"""Working columns. One cannot use another of the same SELECT, so they are stacked in layers."""
+"""The query's working columns, which hold intermediate results.
+
+A column cannot use another of the same SELECT. So each is put in the layer above the highest one
+that it uses, and each layer becomes a common table expression.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -22,7 +26,11 @@ class Layers:
         self._needed = 0  # The text being written uses no layer higher than this.
 
     def use(self, key: Hashable, label: str, write: Callable[[], str], inline: bool) -> str:
-        """Give the column's name, or its text if it is `inline`."""
+        """Give the name of the working column `key`, or its text if it is `inline`.
+
+        The first use calls `write` for the text. That may use further columns, which is how this
+        column's layer is found.
+        """
         if key not in self._columns:
             outer, self._needed = self._needed, 0
             text = write()

@@ -18,49 +18,58 @@ def query(
     program: Program, table: str = "data", dialect: str | None = None, key: Sequence[str] | str = ()
 ) -> str:
     """Write the query. With `key`, the result keeps only those of the table's columns."""
-    words, keys = find_dialect(dialect), [key] if isinstance(key, str) else list(key)
-    _check_names(program.model.columns, words)
-    trial = Writer(program, words, once=())
+    return _query(program, table, find_dialect(dialect), [key] if isinstance(key, str) else key)
+
+
+def _query(program: Program, table: str, dialect: Dialect, keys: Sequence[str]) -> str:
+    _check_names(program.model.columns, dialect)
+    # A first pass counts the uses of each step, so that one with a single use is written in place.
+    trial = Writer(program, dialect, once=())
     trial.columns()
-    writer = Writer(program, words, once={use for use, count in trial.uses.items() if count == 1})
+    writer = Writer(program, dialect, once={use for use, count in trial.uses.items() if count == 1})
     added, layers = writer.columns(), writer.layers.stacked()
     working = [name for layer in layers for name in layer]
-    _check_width(len(program.readings) + len(working) + len(added), words)
+    _check_width(len(program.readings) + len(working) + len(added), dialect)
 
-    source, quote = _table(table, writer.cells), writer.cells.column
-    parts, joined = [], ""
-    if writer.cells.uses_characters:
-        parts.append(f"{PREFIX}characters AS (\n{indent(characters())}\n)")
-        joined = f" CROSS JOIN {PREFIX}characters c"
-    before, after = words.fence
-    for depth, layer in enumerate(layers, 1):
-        select = _select(["t.*"], layer, f"{source} t{joined}") + after
-        source = f"{PREFIX}step_{depth}"
-        parts.append(f"{source} AS {before}(\n{indent(select)}\n)")
-        joined = joined if writer.cells.inline else ""
-
-    kept = [f"t.{quote(name)}" for name in keys] or ["t.*"]
-    opening = [f"Adds {program.meaning}. Written for {words.label}."]
-    opening += words.needs
-    opening.append("The notes mark unusual values, and say why a row has no prediction.")
+    with_clause, source = _with_clause(layers, _table(table, writer.cells), writer.cells, dialect)
+    kept = [f"t.{writer.cells.column(name)}" for name in keys] or ["t.*"]
+    comments = [f"Adds {program.model.meaning}. Written for {dialect.label}.", *dialect.needs]
+    comments.append("The notes mark unusual values, and say why a row has no prediction.")
     if working:
-        opening.append(
+        comments.append(
             f"For a column x, {PREFIX}x_text is its clean text and {PREFIX}x its number or level."
         )
-    if working and not keys and words.can_drop_columns:
-        kept = [f"t.{words.everything_but(working)}"]
+    if working and not keys and dialect.can_drop_columns:
+        kept = [f"t.{dialect.everything_but(working)}"]
     elif working and not keys:
-        opening.append(
+        comments.append(
             f"To leave those columns out of the result, export with {flag('key')} ID_COLUMN."
         )
-    taken = [words.column_name(name) for name in (*program.model.columns, *keys)]
+    taken = [dialect.column_name(name) for name in (*program.model.columns, *keys)]
     named = {}
     for name, text in added.items():
-        taken.append(free_name(words.column_name(name), taken))
-        named[quote(taken[-1])] = text
-    steps = "WITH " + ",\n".join(parts) + "\n" if parts else ""
-    text = f"{steps}{_select(kept, named, f'{source} t{joined}')};\n".replace(LINE_FEED, "\n")
-    return f"{program.comments('--', *opening)}\n{text}"
+        taken.append(free_name(dialect.column_name(name), taken))
+        named[writer.cells.column(taken[-1])] = text
+    text = f"{with_clause}{_select(kept, named, source)};\n".replace(LINE_FEED, "\n")
+    return f"{program.comments('--', *comments)}\n{text}"
+
+
+def _with_clause(
+    layers: Sequence[Mapping[str, str]], table: str, cells: CellReader, dialect: Dialect
+) -> tuple[str, str]:
+    """Chain the layers of working columns. Give the WITH clause, and what to select FROM."""
+    parts, joined = [], ""
+    if cells.uses_characters:
+        parts.append(f"{PREFIX}characters AS (\n{indent(characters())}\n)")
+        joined = f" CROSS JOIN {PREFIX}characters c"
+    before, after = dialect.fence
+    for depth, layer in enumerate(layers, 1):
+        select = _select(["t.*"], layer, f"{table} t{joined}") + after
+        table = f"{PREFIX}step_{depth}"
+        parts.append(f"{table} AS {before}(\n{indent(select)}\n)")
+        if not cells.inline:  # The first layer has then tidied every text.
+            joined = ""
+    return "WITH " + ",\n".join(parts) + "\n" if parts else "", f"{table} t{joined}"
 
 
 def _select(kept: Sequence[str], columns: Mapping[str, str], source: str) -> str:
@@ -91,7 +100,7 @@ def _check_names(names: Sequence[str], dialect: Dialect) -> None:
 
 
 def _table(table: str, cells: CellReader) -> str:
-    """`schema.table` has two parts; a dot inside double quotes belongs to the name."""
+    """Quote a name such as schema.table. A dot inside double quotes belongs to the name."""
     parts = next(csv.reader([table], delimiter=".")) if table.isprintable() else []
     if not parts or not all(parts):
         raise InputError(

@@ -1,4 +1,7 @@
-"""Dates and durations as days. The databases share no function for it, so it is done on text."""
+"""Convert dates and durations to days in SQL.
+
+The databases share no function for this, so it is done by arithmetic on the digits of the text.
+"""
 
 from collections.abc import Callable
 
@@ -14,22 +17,24 @@ _DAYS_IN = {"year": _YEAR, "mon": "30", "day": "1"}
 
 def date_days(text: str, dialect: Dialect, derive: Derive) -> Branch:
     """Count the days from 1970 to a text such as 2024-01-31, or 2024-01-31 12:30:00 in UTC."""
-    say, bare = dialect.say, text
+    phrase, bare = dialect.phrase, text
     for sign in ("+00:00", "+00", "z", "t", " ", "-", ":"):
         bare = f"REPLACE({bare}, '{sign}', '')"
     digits = derive("digits", bare, "text")
     places = (1, 4), (5, 2), (7, 2), (9, 20)
-    year, month, day, clock = (say("double", say("part", digits, *place)) for place in places)
-    # Years are counted from March, so that each ends in its leap day.
+    year, month, day, clock = (phrase("double", phrase("part", digits, *place)) for place in places)
+    # Years are counted from March, so that each ends in its leap day. The terms are then the days
+    # in whole years, in whole months (30.6 on average, from March) and in the month. By that count,
+    # 1 January 1970 is day 719469.
     years = f"FLOOR({year} + ({month} - 3) / 12)"
     days = [
         f"FLOOR(365.25 * {years})\n  - FLOOR({years} / 100)\n  + FLOOR({years} / 400)",
         f"FLOOR(30.6 * (12 * ({year} - {years}) + {month} - 3) + 0.5)",
         f"{day} - 719469",
-        case([(f"{say('length', digits)} > 8", _clock_days(clock))], "0"),
+        case([(f"{phrase('length', digits)} > 8", _clock_days(clock))], "0"),
     ]
     timed = f"{text} LIKE '____-__-_____:__:__%' AND {text} NOT LIKE '__________%-%'"
-    is_date = f"({text} LIKE '____-__-__' OR {timed})\n  AND {say('is number', digits)}"
+    is_date = f"({text} LIKE '____-__-__' OR {timed})\n  AND {phrase('is number', digits)}"
     return is_date, "\n  + ".join(days)
 
 
@@ -38,18 +43,21 @@ def duration_days(text: str, derive: Derive) -> Branch:
     days, left, stage = [], text, "text"
     for unit, length in _DAYS_IN.items():
         words = f"LTRIM({left}, '+-0123456789')"
-        count = COMMON.say("double", f"SUBSTR({left}, 1, LENGTH({left}) - LENGTH({words}))")
+        count = COMMON.phrase("double", f"SUBSTR({left}, 1, LENGTH({left}) - LENGTH({words}))")
         leads = f"{words} LIKE ' {unit}%'"
         days.append(case([(leads, f"{count} * {length}")], "0"))
         rest = case([(leads, f"LTRIM({words}, ' yearmonthdays')")], left)
         left, stage = derive(f"after {unit}", rest, stage), f"after {unit}"
     digits = f"REPLACE({left}, ':', '')"
-    clock = COMMON.say("double", digits)
+    clock = COMMON.phrase("double", digits)
     days.append(case([(f"{left} <> ''", f"SIGN({clock}) * {_clock_days(f'ABS({clock})')}")], "0"))
-    is_clock = f"{left} LIKE '%:__:__%' AND {COMMON.say('is number', digits)}"
+    is_clock = f"{left} LIKE '%:__:__%' AND {COMMON.phrase('is number', digits)}"
     return f"{left} = '' OR {is_clock}", "\n  + ".join(days)
 
 
 def _clock_days(clock: str) -> str:
-    """Give the fraction of a day for a time whose digits read as the number HHMMSS."""
+    """Give the fraction of a day for a time whose digits read as the number HHMMSS.
+
+    That number counts 100 for a minute and 10,000 for an hour, and the excess is subtracted.
+    """
     return f"({clock} - 40 * FLOOR({clock} / 100) - 2400 * FLOOR({clock} / 10000)) / 86400"

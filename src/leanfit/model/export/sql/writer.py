@@ -17,20 +17,23 @@ from leanfit.expression.nodes import (
     call,
     cases,
 )
-from leanfit.model.export.language import BINDING, Language, indent
+from leanfit.model.export.language import PRECEDENCE, Language, indent
 from leanfit.model.export.program import Program
 from leanfit.model.export.readings import NumberReading
 from leanfit.model.export.sql.cells import CellReader
 from leanfit.model.export.sql.dialects import Dialect, case, number_literal
 from leanfit.model.export.sql.layers import Layers
 
-_AT_ONCE = 40  # SQLite and DuckDB refuse an expression that is 1,000 deep.
+_MOST_OPERANDS = 40  # SQLite and DuckDB refuse an expression that is 1,000 deep.
 
 Use = tuple[Step, int]  # A use names a step and one of its outputs.
 
 
 class Writer(Language):
-    """A step that is used `once` is written in place, and any other becomes a working column."""
+    """A writer of expressions as SQL.
+
+    A step that is listed in `once` is written in place, and any other becomes a working column.
+    """
 
     none = "NULL"
     operators: ClassVar[Mapping[str, str]] = {"and": "AND", "or": "OR", "not": "NOT"}
@@ -48,13 +51,13 @@ class Writer(Language):
     def _notes(self) -> str:
         nothing = self.text("")
         notes = [
-            case([(self.write(flag.condition), self.text(f"; {flag.text}"))], nothing)
-            for flag in self._program.flags
+            case([(self.write(rule.condition), self.text(f"; {rule.text}"))], nothing)
+            for rule in self._program.note_rules
         ]
         if not notes:
             return nothing
         listed = indent(_in_groups(notes, self._dialect.joined))
-        return self._dialect.say("part", f"\n{listed}\n", 3, 1_000_000)
+        return self._dialect.phrase("part", f"\n{listed}\n", 3, 1_000_000)  # Drop the first "; ".
 
     def number(self, number: float) -> str:
         return number_literal(number)
@@ -65,15 +68,15 @@ class Writer(Language):
     def cell(self, cell: Cell) -> str:
         return self.cells.read(cell.column, cell.reading, cell.place)
 
-    def binding(self, node: Expression) -> int:
+    def precedence(self, node: Expression) -> int:
         if isinstance(node, Step | Output):
             step, output = (node, None) if isinstance(node, Step) else (node.step, node.index)
             if self._use(step, output) in self._once:
-                return self.binding(step.expression)
+                return self.precedence(step.expression)
         if isinstance(node, Among) or (isinstance(node, Cell) and node.reading == "blank"):
-            return BINDING["="]
+            return PRECEDENCE["="]
         is_sum = isinstance(node, Call) and node.function == "sum"
-        return BINDING["+"] if is_sum else super().binding(node)
+        return PRECEDENCE["+"] if is_sum else super().precedence(node)
 
     def _use(self, step: Step, output: int | None) -> Use:
         return step, 0 if step.outputs == 1 else self.output if output is None else output
@@ -114,25 +117,27 @@ class Writer(Language):
             case "sum":
                 start = self.write(first)
                 # The intercept makes the whole a double, whatever the literals are taken for.
-                start = self._dialect.say("double", start) if isinstance(first, tuple) else start
+                start = self._dialect.phrase("double", start) if isinstance(first, tuple) else start
                 return _in_groups([start, *map(self.write, others)], "\n+ ".join)
             case "at least":
-                return self.write(_limited(first, ("<", others[0])))
+                return self.write(_clipped_by_cases(first, ("<", others[0])))
             case "at most":
-                return self.write(_limited(first, (">", others[0])))
+                return self.write(_clipped_by_cases(first, (">", others[0])))
             case "within":
-                return self.write(_limited(first, ("<", others[0]), (">", others[1])))
+                return self.write(_clipped_by_cases(first, ("<", others[0]), (">", others[1])))
             case "max":
                 return self.write(_greatest(node.arguments))
             case "exp":
                 return f"EXP({self.write(first)})"
             case "expm1":
                 return f"(EXP({self.write(first)}) - 1.0)"
-        return self._dialect.say({"log": "log", "round": "whole"}[node.function], self.write(first))
+        return self._dialect.phrase(
+            {"log": "log", "round": "whole"}[node.function], self.write(first)
+        )
 
 
-def _limited(number: Expression, *limits: tuple[Function, Expression]) -> Expression:
-    """SQLite has no GREATEST or LEAST, and those of PostgreSQL would pass over a NULL."""
+def _clipped_by_cases(number: Expression, *limits: tuple[Function, Expression]) -> Expression:
+    """Clip with a CASE. SQLite has no GREATEST or LEAST, and PostgreSQL's would skip a NULL."""
     return cases([(call(sign, number, limit), limit) for sign, limit in limits], number)
 
 
@@ -145,7 +150,10 @@ def _greatest(numbers: Sequence[Expression]) -> Expression:
 
 
 def _in_groups(parts: Sequence[str], join: Callable[[Sequence[str]], str]) -> str:
-    if len(parts) <= _AT_ONCE:
+    """Join the parts, in nested brackets if there are many, to keep the parse tree shallow."""
+    if len(parts) <= _MOST_OPERANDS:
         return join(parts)
-    groups = [f"({join(parts[i : i + _AT_ONCE])})" for i in range(0, len(parts), _AT_ONCE)]
+    groups = [
+        f"({join(parts[i : i + _MOST_OPERANDS])})" for i in range(0, len(parts), _MOST_OPERANDS)
+    ]
     return _in_groups(groups, join)

@@ -17,7 +17,7 @@ from leanfit.data.table import Dataset
 from leanfit.link import LOGIT
 from leanfit.model.definition.fields import Categorical, Numeric, Predictor
 from leanfit.model.definition.shapes import Steps, number_text
-from leanfit.model.display.card import bands
+from leanfit.model.display.bands import bands
 from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
 from leanfit.report.cached import cached_chart

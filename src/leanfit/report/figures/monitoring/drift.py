@@ -19,8 +19,7 @@ from leanfit.report.charts.marks import (
 )
 from leanfit.report.charts.theme import DOTTED, GREY, PALE, RED
 from leanfit.report.text.formats import named_or_counted, sentences
-from leanfit.validation.drift import LARGE, MODERATE
-from leanfit.validation.monitor import Shifts
+from leanfit.validation.drift import LARGE, MODERATE, Shifts
 
 _BARS = 20
 

@@ -17,7 +17,7 @@ from leanfit.report.text.formats import count, named_or_counted, sentences
 from leanfit.report.text.names import mean_name
 from leanfit.study.scoring.coarse import shareable
 from leanfit.study.scoring.subgroups import is_period
-from leanfit.validation.monitor import SubgroupShifts
+from leanfit.validation.drift import SubgroupShifts
 
 _MOST_LINES = 5
 _SHIFT, _MEANS = "Shift since training (PSI)", "Mean"
