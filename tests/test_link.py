@@ -1,3 +1,5 @@
+"""Each link's inverse and derivative agree, and stay finite at extreme sums."""
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ SINGLE = [link.IDENTITY, link.LOGIT, link.LOG, link.CLOGLOG]
 
 
 @pytest.mark.parametrize("one", [*SINGLE, link.SOFTMAX], ids=lambda one: one.name)
-def test_the_curvature_is_the_slope_of_the_mean(one):
+def test_mean_slope_is_the_derivative_of_the_mean(one):
     linear, step = np.random.default_rng(0).normal(size=(20, 3)), np.array([1e-6, 0, 0])
     slope = (one.mean(linear + step) - one.mean(linear - step)) / 2e-6
     np.testing.assert_allclose(one.mean_slope(one.mean(linear))[:, 0], slope[:, 0], atol=1e-7)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 from scipy.interpolate import make_interp_spline
 from scipy.special import expit, softmax
@@ -20,6 +21,9 @@ from leanfit.model.definition.fields import (
 )
 from leanfit.model.definition.shapes import Curve, Line, Log, Steps
 from leanfit.model.fitted import Model
+from leanfit.model.prediction.inputs import read_cells, typed_table
+from leanfit.model.training.statistics import with_training_statistics
+from leanfit.settings import FileOptions
 from tests.tables import AWKWARD_NAMES
 
 IGNORE_NOTES = "ignore:.*unlike any in training"  # a warnings filter
@@ -102,6 +106,9 @@ CLINIC = model(
     missing_codes={"chol": ("0", "refused"), "grade": ("99",), "pain": ("Not asked",)},
 )
 
+TYPICAL = {"age": 50, "chol": 200, "pain": "None", "grade": 2, "dose": 2, "gene": "AA"}
+TYPICAL["smoker"] = "True"  # This is an ordinary row for CLINIC.
+
 IMPUTING = model(
     numeric("a", 2.0, centre=10.123, sd=2.0, blank_share=0.1),
     categorical("g", {"p": 1.0, "q": -1.0}),
@@ -140,7 +147,7 @@ def wide(count):
 
 
 def shaped(link, scale=(1.0,), **changes):
-    """Every shape, hold, special value and kind of pair. `scale` tells the outputs apart."""
+    """Build a model with every shape, limit, special value and pair. Outputs differ by `scale`."""
 
     def value(number):
         return tuple(number * each for each in scale)
@@ -224,18 +231,16 @@ def naive_shape(shape, x, t):
 
 
 def naive_part(variable, cell, t, factor=None):
-    """What a variable contributes to output t, or the value of its factor in a pair."""
+    """Give what a variable contributes to output t, or the value of its factor in a pair."""
     own = factor or variable
     if cell is None:
         return own.blank[t]
     if isinstance(variable, Numeric):
         for i, special in enumerate(variable.specials):
             if cell == special.number:
-                return (
-                    (factor.specials[i][0] if factor.specials else 0)
-                    if factor
-                    else special.value[t]
-                )
+                if factor is None:
+                    return special.value[t]
+                return factor.specials[i][0] if factor.specials else 0
         cell = cell if variable.low is None else max(cell, variable.low)
         return naive_shape(
             own.shape, cell if variable.high is None else min(cell, variable.high), t
@@ -247,7 +252,7 @@ def naive_part(variable, cell, t, factor=None):
 
 
 def naive(model, row):
-    """One clean row's predictions, straight from the documented form. None is a blank."""
+    """Predict one clean row, straight from the documented form. None is a blank."""
     z, by_name = list(model.intercept), dict(zip(model.names, model.variables, strict=True))
     for t in range(len(z)):
         z[t] += sum(naive_part(variable, row[variable.name], t) for variable in model.variables)
@@ -272,7 +277,7 @@ def naive(model, row):
 
 
 def edge_rows(model):
-    """An ordinary row, with each number in turn on and beside each place where its rule changes."""
+    """Vary an ordinary row: put each number on and beside each place where its rule changes."""
     base = {v.name: v.edges[0] if isinstance(v, Numeric) else v.reference for v in model.variables}
     base |= {model.exposure: 2.5} if model.exposure else {}
     rows = [base | {model.exposure: 0.0}] if model.exposure else []
@@ -288,7 +293,7 @@ def edge_rows(model):
 
 
 def random_rows(model, count, seed=0):
-    """Clean rows with blanks and unseen levels."""
+    """Draw clean rows, with some blanks and unseen levels."""
     rng = np.random.default_rng(seed)
 
     def cell(variable):
@@ -304,3 +309,11 @@ def random_rows(model, count, seed=0):
 
     exposure = {model.exposure: 0.5} if model.exposure else {}
     return [{v.name: cell(v) for v in model.variables} | exposure for _ in range(count)]
+
+
+def table_of(fitted, rows):
+    return typed_table(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
+
+
+def trained(fitted, rows, events=None):
+    return with_training_statistics(fitted, table_of(fitted, rows), events)

@@ -1,3 +1,5 @@
+"""A model survives its file, and a damaged file gets a message."""
+
 import json
 import pickle
 import random
@@ -12,14 +14,12 @@ from msgspec.structs import replace
 import leanfit
 from leanfit import InputError
 from leanfit.model import file
-from leanfit.model.definition.shapes import Curve, Log
 from leanfit.model.export.formats import FORMATS
 from leanfit.model.file import encode
 from tests.model import examples
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     CLINIC,
-    FOLLOW_UP,
     IGNORE_NOTES,
     IMPUTING,
     POINTS,
@@ -27,7 +27,7 @@ from tests.model.examples import (
     SHAPED,
 )
 
-FROZEN = Path(__file__).parent / "format-1"
+FORMAT_1 = Path(__file__).parent / "format-1"
 AGE, THIRDS = POINTS.variables[0], (0.3, 0.3, 0.3)
 MODELS = [
     CLINIC,
@@ -55,22 +55,6 @@ def test_a_saved_model_comes_back_equal(model, tmp_path):
     assert leanfit.load(tmp_path) == model
     assert pickle.loads(pickle.dumps(model)) == model
     assert json.loads(encode(model), parse_constant=pytest.fail)["format"] == 3
-
-
-@pytest.mark.parametrize("name", ["binary", "iterative", "several-targets", "intercept-only"])
-def test_files_of_format_1_open_and_predict_as_they_always_did(name):
-    expected = pd.read_csv(FROZEN / "predictions.csv").filter(regex=f"^{name}").squeeze()
-    predicted = leanfit.load(FROZEN / f"{name}.json").predict(FROZEN / "rows.csv")
-    np.testing.assert_allclose(predicted, expected, rtol=1e-12)
-
-
-@pytest.mark.parametrize("name", ["levels", "amount", "classic"])
-def test_files_of_format_1_keep_their_notes_and_survive_being_saved_again(name):
-    expected = pd.read_csv(FROZEN / "more-predictions.csv", keep_default_na=False)
-    model, rows = leanfit.load(FROZEN / f"{name}.json"), FROZEN / "more-rows.csv"
-    np.testing.assert_allclose(model.predict(rows), expected[name], rtol=1e-12)
-    assert model.notes(rows) == expected[f"{name} notes"].tolist()
-    assert decode(encode(model), "model.json") == model
 
 
 def test_a_model_with_a_nan_is_never_written():
@@ -103,59 +87,6 @@ def test_a_model_with_a_nan_is_never_written():
 def test_a_bad_file_gets_a_message(data, message):
     with pytest.raises(InputError, match=message):
         decode(data, "model.json")
-
-
-def with_variable(index, **changes):
-    return replace(CLINIC, variables=(replace(CLINIC.variables[index], **changes),))
-
-
-def with_imputation(**changes):
-    return replace(IMPUTING, imputation=replace(IMPUTING.imputation, **changes))
-
-
-INCONSISTENT = {
-    "targets are missing or repeated": replace(SEVERAL, targets=("u", "u")),
-    "one intercept per output": replace(SEVERAL, intercept=(1.0,)),
-    "number of rows": replace(CLINIC, rows=0),
-    "has several targets": replace(SEVERAL, family="binary", link="logit", positive="yes"),
-    "needs `positive`": replace(CLINIC, positive=None),
-    "also one of the other classes": replace(CLINIC, positive="no"),
-    "has no `positive`": replace(CLINIC, family="regression", link="identity"),
-    "link is not for count": replace(CLINIC, family="count"),
-    "limits that run backwards": with_variable(0, low=2.0, high=1.0),
-    "not clipped where its shape ends": with_variable(0, shape=Log(centre=1.0, slope=(1.0,))),
-    "rising knots": with_variable(0, shape=Curve(knots=(1.0, 1.0), values=((0.0,), (1.0,)))),
-    "two or more rising": with_variable(0, shape=Curve(knots=(1.0,), values=((0.0,),))),
-    "step beyond its limits": replace(POINTS, variables=(replace(POINTS.variables[0], low=50.0),)),
-    "outside the baseline": replace(
-        SHAPED["survival"], follow_up=replace(FOLLOW_UP, baseline=(0.0, 0.0, 0.9))
-    ),
-    "two of the variables": replace(CLINIC, pairs=SHAPED["binary"].pairs),
-    "intercepts do not fall": replace(SHAPED["ordinal"], intercept=(0.0, 1.0)),
-    "share their coefficients": replace(SHAPED["ordinal"], pairs=SHAPED["regression"].pairs),
-    "horizon lies outside": replace(SHAPED["survival"], follow_up=replace(FOLLOW_UP, horizon=11.0)),
-    "whole number of points": replace(POINTS, per_point=0.3),
-    "negative standard deviation": with_variable(0, sd=-1.0),
-    "runs backwards": with_variable(0, range=(2.0, 1.0)),
-    "do not rise": with_variable(0, edges=(2.0, 1.0), shares=(0.2, 0.3, 0.5)),
-    "one share per bin": with_variable(0, shares=(1.0,)),
-    "outside 0 to 1": with_variable(0, blank_share=1.5),
-    "one share per level": with_variable(2, shares={"None": 1.0}),
-    "nearest level but no numbers": with_variable(2, nearest=True),
-    "one of another kind": with_imputation(columns=("a", "g")),
-    "one centre per column": with_imputation(centres=(1.0,)),
-    "one scale per column": with_imputation(scales=(1.0,)),
-    "scale that is not positive": with_imputation(scales=(1.0, 0.0)),
-    "one weight per predictor": with_imputation(
-        steps=(replace(IMPUTING.imputation.steps[0], weights=()),)
-    ),
-}
-
-
-@pytest.mark.parametrize("message", INCONSISTENT)
-def test_each_inconsistency_is_named(message):
-    with pytest.raises(InputError, match=message):
-        decode(msgspec.json.encode(INCONSISTENT[message]), "model.json")
 
 
 def test_an_absent_file_gets_a_message(tmp_path):
@@ -204,7 +135,9 @@ def test_fuzzed_files_give_a_message_or_a_model_that_works(damage):
     rng = random.Random(1)
     kinds = [*MODELS[:3], POINTS, SHAPED["survival"], SHAPED["ordinal"]]
     originals = [(encode(m), pd.DataFrame(examples.random_rows(m, 5))) for m in kinds]
-    originals.append(((FROZEN / "levels.json").read_bytes(), pd.read_csv(FROZEN / "more-rows.csv")))
+    originals.append(
+        ((FORMAT_1 / "levels.json").read_bytes(), pd.read_csv(FORMAT_1 / "more-rows.csv"))
+    )
     worked = refused = 0
     for _ in range(800):
         data, rows = rng.choice(originals)

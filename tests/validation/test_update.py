@@ -1,3 +1,5 @@
+"""`validate` names a miscalibration, and `update` repairs it, in every family."""
+
 from dataclasses import replace
 from functools import cache
 

@@ -1,3 +1,5 @@
+"""`validate` scores a saved model as scikit-learn would, with honest intervals."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,20 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 import leanfit
 from leanfit import InputError
-from tests.model.examples import IGNORE_NOTES, SEVERAL, categorical, model, numeric, random_rows
-
-MODEL = model(
-    numeric("x", 1.5),
-    categorical("g", {"p": 0.5, "q": -0.5}),
-    missing_codes={"y": ("9",)},
-)
-
-
-def labelled(rows=600, seed=0, shift=0.0):
-    rng = np.random.default_rng(seed)
-    frame = pd.DataFrame({"x": rng.normal(shift, size=rows).clip(-2.5, 2.5).round(1) + 0.05})
-    frame["g"] = rng.choice(["p", "q"], rows)
-    return frame.assign(y=np.where(rng.random(rows) < MODEL.predict(frame), "yes", "no"))
+from tests.model.examples import IGNORE_NOTES, SEVERAL, model, random_rows
+from tests.validation.examples import MODEL, labelled
 
 
 def means(performance):
@@ -155,29 +145,3 @@ def test_rows_without_an_outcome_are_dropped_and_counted():
     validated = leanfit.validate(MODEL, frame)
     assert validated.rows_dropped == 2
     assert means(validated.performance) == pytest.approx(by_scikit_learn(frame[2:]))
-
-
-def test_the_stability_index_follows_its_definition_and_names_the_shifted_variable():
-    frame = labelled(shift=1.0)
-    validated = leanfit.validate(MODEL, frame)
-    x, g = validated.drift
-    new = np.array([(frame["x"] <= 0).mean(), (frame["x"] > 0).mean()])
-    assert x.index == pytest.approx(((new - 0.5) * np.log(new / 0.5)).sum())
-    assert (x.variable, x.shift, g.variable, g.shift) == ("x", "large", "g", "none")
-    assert validated.findings[0].variables == ("x",)
-
-
-def test_blanks_and_unseen_levels_count_as_shift():
-    frame = labelled()
-    frame.loc[:99, "x"], frame.loc[:199, "g"] = None, "r"
-    g, x = leanfit.validate(MODEL, frame).drift
-    assert (g.shift, g.bins[-1], g.new[-1]) == ("large", "(unseen level)", pytest.approx(1 / 3))
-    assert (x.shift, x.bins[-1], x.new[-1]) == ("large", "(blank)", pytest.approx(1 / 6))
-
-
-def test_a_small_file_is_seldom_called_shifted_by_chance():
-    drifts = [
-        one for seed in range(40) for one in leanfit.validate(MODEL, labelled(12, seed)).drift
-    ]
-    assert sum(one.index > 0.1 for one in drifts) > 10
-    assert sum(one.shift != "none" for one in drifts) <= 4

@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 
 from leanfit.data.table import Written
-from tests.model.cases import BLANK_NUMBER, CASES, THOUSANDS, assert_agrees
 from tests.model.examples import (
     AWKWARD,
     CLINIC,
@@ -22,6 +21,7 @@ from tests.model.examples import (
     random_rows,
     wide,
 )
+from tests.model.export.cases import BLANK_NUMBER, CASES, THOUSANDS, assert_agrees
 
 WIDE = wide(300)
 DATED = model(numeric("day", 1e-3, 19000.0, sd=1e3), written=Written(dates=("day",)))

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from leanfit.data.table import Written
 from leanfit.model.export import browser
-from tests.model.cases import BLANK_NUMBER, CASES, assert_agrees
 from tests.model.examples import (
     IMPUTING,
     SEVERAL,
@@ -22,6 +21,7 @@ from tests.model.examples import (
     random_rows,
     wide,
 )
+from tests.model.export.cases import BLANK_NUMBER, CASES, assert_agrees
 
 PLAIN = model(numeric("x", 1.0), link="identity")
 GERMAN = model(numeric("x", 1.0, -2e4, sd=1e4), link="identity", written=Written(decimal=","))

@@ -12,18 +12,6 @@ from msgspec.structs import replace
 from leanfit import InputError
 from leanfit.data.table import Written
 from leanfit.model.export.sql.dialects import find_dialect
-from tests.model.cases import (
-    BLANK_NUMBER,
-    CASES,
-    CODED,
-    EXTREMES,
-    FLAGS,
-    NUMERALS,
-    THOUSANDS,
-    WIDE,
-    assert_agrees,
-    each_case,
-)
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     CLINIC,
@@ -35,6 +23,18 @@ from tests.model.examples import (
     numeric,
     random_rows,
     wide,
+)
+from tests.model.export.cases import (
+    BLANK_NUMBER,
+    CASES,
+    CODED,
+    EXTREMES,
+    FLAGS,
+    NUMERALS,
+    THOUSANDS,
+    WIDE,
+    assert_agrees,
+    each_case,
 )
 
 TYPES = {str: "TEXT", float: "DOUBLE PRECISION", int: "INTEGER", bool: "BOOLEAN"}

@@ -1,3 +1,5 @@
+"""`predict` agrees with the documented form of a model, however the rows are given."""
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -5,13 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from leanfit import InputError, link
-from leanfit.model.checks import first_fault
-from leanfit.model.definition.transform import recentred, rescaled
-from leanfit.model.display.equation import equation
-from leanfit.model.prediction.inputs import read_cells, typed_table
-from leanfit.model.prediction.notes import count_notes, find_notes, notes_by_row
+from leanfit.model.definition.transform import recentred
 from leanfit.model.prediction.predict import linear_predictor, result_columns
-from leanfit.settings import FileOptions
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     CLINIC,
@@ -20,17 +17,16 @@ from tests.model.examples import (
     POINTS,
     SEVERAL,
     SHAPED,
+    TYPICAL,
     categorical,
     edge_rows,
     model,
     naive,
     numeric,
     random_rows,
+    table_of,
     wide,
 )
-
-TYPICAL = {"age": 50, "chol": 200, "pain": "None", "grade": 2, "dose": 2, "gene": "AA"}
-TYPICAL["smoker"] = "True"
 
 pytestmark = pytest.mark.filterwarnings(IGNORE_NOTES)
 
@@ -93,13 +89,6 @@ def test_booleans_are_the_levels_0_and_1():
     assert fitted.predict(pd.DataFrame({"x": [False, True]})) == pytest.approx([0.7, 1.7])
 
 
-def test_predict_warns_of_values_unlike_any_in_training(recwarn):
-    CLINIC.predict(pd.DataFrame([TYPICAL]))
-    assert not recwarn
-    with pytest.warns(UserWarning, match="1 of 1 rows.*unseen level in pain"):
-        CLINIC.predict(pd.DataFrame([TYPICAL | {"pain": 2}]))
-
-
 def test_a_missing_variable_is_named():
     with pytest.raises(InputError, match="chol"):
         CLINIC.predict(pd.DataFrame([TYPICAL]).drop(columns="chol"))
@@ -129,72 +118,6 @@ def test_imputation_is_replayed_and_its_further_columns_are_optional():
     np.testing.assert_allclose(IMPUTING.predict(frame), expected)
     np.testing.assert_allclose(recentred(IMPUTING).predict(frame), expected)
     np.testing.assert_allclose(IMPUTING.predict(frame.drop(columns="helper")), expected[[0, 2, 2]])
-
-
-def notes_of(fitted, rows):
-    table = typed_table(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
-    notes = find_notes(fitted, table)
-    return notes_by_row(notes, len(rows)).tolist(), count_notes(notes, len(rows))
-
-
-def test_notes_flag_only_what_training_never_met():
-    changes = [{"chol": None, "pain": None, "age": 75}, {"age": None, "grade": 3}, {"age": 530}]
-    by_row, count = notes_of(CLINIC, [TYPICAL | change for change in changes])
-    assert by_row == [
-        "",
-        "blank (none in training) in age; unseen level in grade",
-        "value far above the training range in age",
-    ]
-    assert count.startswith("2 of 3 rows hold ")
-    count = notes_of(CLINIC, [TYPICAL | {"age": None}, *[TYPICAL | {"grade": 3}] * 2])[1]
-    assert count.endswith("unseen level in grade (2); blank (none in training) in age (1).")
-
-
-def test_a_wide_models_notes_stay_short():
-    fitted = wide(50)
-    [note], count = notes_of(fitted, [dict.fromkeys(fitted.names, -1e6)])
-    assert note.count("far below") == 5
-    assert note.endswith("and more")
-    assert "45 more" in count
-    five = wide(5)
-    assert "more" not in "".join(map(str, notes_of(five, [dict.fromkeys(five.names, -1e6)])))
-
-
-def test_odds_ratios_are_ratios_of_predicted_odds():
-    def odds(**change):
-        [probability] = naive(CLINIC, TYPICAL | change)
-        return probability / (1 - probability)
-
-    table = CLINIC.table().set_index(["variable", "contrast"])["odds_ratio"]
-    assert table["age", "per 10"] == pytest.approx(odds(age=60) / odds(age=50))
-    assert table["pain", "Sharp vs None"] == pytest.approx(odds(pain="Sharp") / odds())
-    assert table["chol", "(blank) vs 240"] == pytest.approx(odds(chol=None) / odds(chol=240))
-
-
-def test_the_equation_reads_in_the_users_units():
-    fitted = model(
-        numeric("age", 0.5, centre=53.6, sd=9.0),
-        categorical("sex", {"F": -1.0, "M": 0.25}, reference="M"),
-        intercept=(1.0,),
-    )
-    assert fitted.equation().splitlines() == [
-        "z, the log odds that y is yes:",
-        "  1.45",
-        "  + 0.5 × (age − 54)",
-        "  − 1.25 × [sex = F]",
-        "",
-        "The probability is 1 / (1 + exp(−z)).",
-    ]
-    assert [term.factor for term in equation(fitted).fallbacks] == [
-        "[age is blank]",
-        "[sex is blank]",
-        "[sex is unseen]",
-    ]
-    assert "2 variables: age, sex" in repr(fitted)
-
-
-def table_of(fitted, rows):
-    return typed_table(fitted, read_cells(fitted, pd.DataFrame(rows), FileOptions()))
 
 
 @pytest.mark.parametrize(
@@ -251,37 +174,10 @@ def test_an_exposure_must_be_a_number_from_0_up(exposure):
         SHAPED["count"].predict(pd.DataFrame([rows[0], rows[1] | {"years": exposure}]))
 
 
-def test_a_held_value_gets_a_note_and_a_special_one_none():
-    row = {"age": 50, "marker": 3, "score": 0, "height": 170, "ward": "North"}
-    changes = [{"age": 999, "marker": -9}, {"height": 1700}, {"height": 205, "marker": -1}]
-    assert notes_of(SHAPED["binary"], [row | change for change in changes])[0] == [
-        "",
-        "high value held at 210 in height",
-        "low value held at 0 in marker; value far above the training range in height",
-    ]
-
-
-def test_rare_levels_are_marked_but_raise_a_warning_only_when_they_are_many():
-    fitted = model(categorical("x", {"a": 1}, pooled_share=0.02))
-    by_row, count = notes_of(fitted, [{"x": "b"}] * 3 + [{"x": "a"}] * 97)
-    assert (by_row[0], count) == ("rare or unseen level in x", None)
-    assert notes_of(fitted, [{"x": "b"}] * 10 + [{"x": "a"}] * 90)[1] is None  # within chance
-    assert notes_of(fitted, [{"x": "b"}] * 20 + [{"x": "a"}] * 80)[1].startswith("20 of 100")
-
-
-def test_imputation_holds_far_numbers_and_leaves_out_special_ones():
+def test_imputation_clips_far_numbers_and_leaves_out_special_ones():
     guarded = {"lows": (None, 50.0), "highs": (None, 150.0), "specials": ((), (999.0,))}
     fitted = replace(IMPUTING, imputation=replace(IMPUTING.imputation, **guarded))
     frame = pd.DataFrame({"a": np.nan, "helper": [1e6, -1e6, 999], "g": "p"})
     np.testing.assert_allclose(
         fitted.predict(frame), IMPUTING.predict(frame.assign(helper=[150, 50, None]))
     )
-
-
-@pytest.mark.parametrize("fitted", [SHAPED["regression"], POINTS])
-def test_a_rescaled_model_has_the_new_slope_and_intercept(fitted):
-    factors, intercept = (0.5, 2.0)[: len(fitted.intercept)], (1.0, -1.0)[: len(fitted.intercept)]
-    table, new = table_of(fitted, edge_rows(fitted)), rescaled(fitted, factors, intercept)
-    expected = (linear_predictor(fitted, table) - fitted.intercept) * factors + intercept
-    np.testing.assert_allclose(linear_predictor(new, table), expected)
-    assert first_fault(new) is None

@@ -1,9 +1,10 @@
+"""The LaTeX export compiles, and states all that a prediction needs."""
+
 import subprocess
 
 import numpy as np
 import pytest
 
-from tests.model.cases import FAR_OFF
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     IMPUTING,
@@ -15,6 +16,7 @@ from tests.model.examples import (
     numeric,
     wide,
 )
+from tests.model.export.cases import FAR_OFF
 
 DOCUMENTS = {
     "awkward names": AWKWARDLY_NAMED,
