@@ -25,8 +25,8 @@ def test_a_limit_on_the_job_binds_its_steps(
         (folder / f"memory.{usage}").write_text(f"{35 * MB}\n")
         (folder / "memory.stat").write_text(cached)
     (tmp_path / "cgroup").write_text(f"3:cpu,cpuacct:/other\n{line}/job/step\n")
-    monkeypatch.setattr(limits, "OWN_GROUPS", tmp_path / "cgroup")
-    monkeypatch.setattr(limits, "GROUPS", tmp_path / "groups")
+    monkeypatch.setattr(limits, "OWN_CGROUPS", tmp_path / "cgroup")
+    monkeypatch.setattr(limits, "CGROUP_ROOT", tmp_path / "groups")
 
     assert limits.available_memory() == 70 * MB
     with pytest.raises(InputError, match="GB of memory"):

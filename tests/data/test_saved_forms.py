@@ -334,7 +334,7 @@ def test_long_serial_numbers_after_short_ones_stay_exact(saved):
 def test_an_archive_past_the_limit_is_refused_before_it_is_unpacked(saved, monkeypatch, pack):
     digits = np.random.default_rng(0).integers(48, 58, 2**21, "u1").tobytes()
     path, sizes = saved(pack(digits)), []
-    monkeypatch.setattr(source, "_BLOCK", 2**16)
+    monkeypatch.setattr(source, "_READ_BYTES", 2**16)
     monkeypatch.setattr(limits, "MAX_BYTES", 2**20 + 2**18)
     monkeypatch.setattr(limits, "check_memory", sizes.append)
     with pytest.raises(InputError, match="once unpacked"):

@@ -1,4 +1,4 @@
-"""A table as it was given: named columns of cells that have no meaning yet."""
+"""A table as it was given, and the operations on its Arrow columns that all readers share."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -17,6 +17,9 @@ from leanfit.findings import Finding
 
 DELIMITERS = (",", ";", "\t", "|")  # These are the usual separators of delimited text.
 _BATCH_CELLS = 500_000
+_MOST_THREADS = 8
+Part = TypeVar("Part")
+Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,10 @@ class Cells:
     """A table as it was given, before any column has a type or a role.
 
     Text columns hold the cells as typed, and a source that knows its types keeps them. A column of
-    Arrow's dictionary type was declared categorical by its source. Until a reader's grid is a
-    table, its columns go by their places, since the header may be no names at all.
+    Arrow's dictionary type was declared categorical by its source.
+
+    A reader first returns a *grid*, whose columns are keyed "0", "1", ..., since the first row may
+    turn out to hold no names. `reading/layout/` makes the grid a table with named columns.
 
     Attributes
     ----------
@@ -33,14 +38,14 @@ class Cells:
         Each column's name as it was typed.
     positions, lines : (rows,)
         Each row's place among the data rows, from 0, and in the file or sheet, from 1.
-    turned
+    transposed
         Whether the table was transposed, so that `lines` counts the file's columns.
-    surplus : (rows,)
+    extra_cells : (rows,)
         How many more cells each line has than the header, if any line differs from it.
     separator
         The separator of a delimited file.
-    marked
-        Whether the file had a byte-order mark, or was not UTF-8.
+    needs_bom
+        Whether a copy needs a byte-order mark, since the file had one or was not UTF-8.
     decimal
         The decimal mark that was stated, or that the numbers show.
     other_forms
@@ -51,16 +56,18 @@ class Cells:
         The columns that were spans of time, and now count days.
     storage
         A column-major array with a place for every column. Those read as numbers are views of it.
+    findings
+        What the reader has to tell, such as the rows that it skipped.
     """
 
     columns: dict[str, pa.ChunkedArray]
     header: Mapping[str, str]
     positions: Ints
     lines: Ints | None = None
-    turned: bool = False
-    surplus: Ints | None = None
+    transposed: bool = False
+    extra_cells: Ints | None = None
     separator: str | None = None
-    marked: bool = False
+    needs_bom: bool = False
     decimal: str | None = None
     other_forms: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
@@ -85,7 +92,7 @@ class Cells:
 
     @property
     def line_word(self) -> str:
-        return "column" if self.turned else "line"
+        return "column" if self.transposed else "line"
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -101,13 +108,13 @@ class Cells:
         if rising and len(rows) == len(self):
             return self
         index = pa.array(np.asarray(rows, dtype=np.int64))
-        # A block needs no copy.
-        block = rising and len(rows) > 0 and rows[-1] - rows[0] < len(rows)
+        # Consecutive rows of text can be sliced, which needs no copy.
+        consecutive = rising and len(rows) > 0 and rows[-1] - rows[0] < len(rows)
 
         def taken(columns: Mapping[str, pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:
             return {
                 name: column.slice(rows[0], len(rows))
-                if block and is_text(column)
+                if consecutive and is_text(column)
                 else column.take(index)
                 for name, column in columns.items()
             }
@@ -118,7 +125,7 @@ class Cells:
             positions=self.positions[rows],
             storage=None,
             lines=None if self.lines is None else self.lines[rows],
-            surplus=None if self.surplus is None else self.surplus[rows],
+            extra_cells=None if self.extra_cells is None else self.extra_cells[rows],
             other_forms=taken(self.other_forms),
         )
 
@@ -147,23 +154,25 @@ class Cells:
         )
 
     def drain(self, names: Sequence[str]) -> Iterator[Self]:
-        """Hand these columns over a few at a time, and forget them.
+        """Yield these columns in batches, and remove them from this table.
 
-        Text takes more room than its numbers, so a large table is never held in both forms.
+        Text takes more memory than its numbers, so a large table is never held in both forms.
         """
         step = max(1, _BATCH_CELLS // max(1, len(self)))
-        for start in range(0, len(names), step):
+        starts = range(0, len(names), step)
+        for number, start in enumerate(starts, 1):
             batch = self.select(names[start : start + step])
             for name in batch.columns:
                 del self.columns[name]
             yield batch
-            if start // step % 8 == 7 or 0 < start >= len(names) - step:
+            # Arrow keeps the memory that it has freed until it is told to give it back.
+            if number % 8 == 0 or 1 < number == len(starts):
                 del batch
                 pa.default_memory_pool().release_unused()
 
 
-def by_place(header: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> Cells:
-    """Build a reader's grid, whose columns are numbered. The header may be too short."""
+def grid_of(header: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> Cells:
+    """Build a reader's grid. Columns beyond the end of the header get an empty name."""
     places = [str(place) for place in range(len(columns))]
     typed = dict.fromkeys(places, "") | dict(zip(places, header, strict=False))
     rows = np.arange(len(columns[0]) if columns else 0)
@@ -210,19 +219,17 @@ def end_to_end(columns: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
     return pa.chunked_array(chunks, columns[0].type)
 
 
-_MOST_THREADS = 8
-Part = TypeVar("Part")
-Result = TypeVar("Result")
+def in_threads(work: Callable[[Part], Done], parts: Iterable[Part]) -> Iterator[Done]:
+    """Map `work` over the parts of a large table on threads, and keep their order.
 
-
-def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
-    """Work like `map`, on a few parts at a time, so that their memory is used again."""
+    Only a few parts are in hand at a time, so that their memory is used again.
+    """
     parts = iter(parts)
     if len(first := list(islice(parts, 2))) < 2:  # A thread would keep the memory that it used.
         yield from map(work, first)
         return
     threads = min(_MOST_THREADS, pa.cpu_count())
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Done]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for part in chain(first, parts):
             pending.append(pool.submit(work, part))

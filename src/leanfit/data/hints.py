@@ -30,14 +30,14 @@ _SURVEY_WEIGHT = re.compile(
     r"(weight|wg?h?t)s?\d*|wt(mec|int|saf|ss).*"
 )
 _COUNT_WORD = re.compile(r"n|count|freq(uency)?|number|cases|people|persons|patients|fweight")
-_AT_EACH_END = 30
+_AT_EACH_END = 30  # This number of columns is a judgement.
 
 
 def named_like_id(name: str) -> bool:
     """Tell whether the name is an ID's, as `patient_no` is and `reason_id` is not."""
-    said = words(name)
-    is_id = not _ID_WORDS.isdisjoint(said) or _ID_NAME.fullmatch("".join(said))
-    return bool(is_id) and not _LOOKUP_NAME.fullmatch("".join(said))
+    parts = words(name)
+    is_id = not _ID_WORDS.isdisjoint(parts) or _ID_NAME.fullmatch("".join(parts))
+    return bool(is_id) and not _LOOKUP_NAME.fullmatch("".join(parts))
 
 
 def named_like_person(name: str) -> bool:
@@ -47,9 +47,9 @@ def named_like_person(name: str) -> bool:
 
 def named_like_code(name: str) -> bool:
     """Tell whether the name says that numbers stand for places or kinds, as `zip` does."""
-    said = words(name)
-    is_code = said and _CODE_WORD.fullmatch(said[-1]) and "of" not in said
-    return bool(is_code or _LOOKUP_NAME.fullmatch("".join(said)))
+    parts = words(name)
+    is_code = parts and _CODE_WORD.fullmatch(parts[-1]) and "of" not in parts
+    return bool(is_code or _LOOKUP_NAME.fullmatch("".join(parts)))
 
 
 def named_like_batch(name: str) -> bool:
@@ -98,9 +98,12 @@ def named_like_count(name: str) -> bool:
 
 
 def likely_labels(names: Sequence[str]) -> list[str]:
-    """Return the columns that may label the rows: those near either end, and those so named."""
+    """Return the columns that may identify or date the rows, as a wide table has too many to try.
+
+    They are those near either end, and those that are named like an ID or a time.
+    """
     middle = names[_AT_EACH_END:-_AT_EACH_END]
-    said = [name for name in middle if named_like_id(name) or named_like_time(name)]
+    named = [name for name in middle if named_like_id(name) or named_like_time(name)]
     return list(
-        dict.fromkeys([*names[:_AT_EACH_END], *said[:_AT_EACH_END], *names[-_AT_EACH_END:]])
+        dict.fromkeys([*names[:_AT_EACH_END], *named[:_AT_EACH_END], *names[-_AT_EACH_END:]])
     )

@@ -1,4 +1,4 @@
-"""What readers call a table's columns, their values and its clock. No number depends on it."""
+"""The labels under which columns, values and time units are shown. No result depends on them."""
 
 import math
 import re
@@ -16,6 +16,8 @@ _NAMES_NO_EVENT = re.compile(r"[=?]|\b(if|status|outcome|event)\b", re.IGNORECAS
 
 
 class Label(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One column's label, its unit, and the words for its values."""
+
     name: str = ""
     unit: str = ""
     values: dict[str, str] = {}  # The keys are made by `value_key`.
@@ -37,11 +39,11 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [self.name(column) for column in columns]
 
     def with_columns(self, columns: Sequence[str]) -> list[str]:
-        """Give each name with the column that `predict` reads, where they differ."""
+        """Return each label, followed by the column that `predict` reads where the two differ."""
         return [one if one == self.name(one) else f"{self.name(one)} [{one}]" for one in columns]
 
     def with_unit(self, column: str) -> str:
-        """Give a heading, as in "Age (years)"."""
+        """Return a heading, as in "Age (years)"."""
         unit = self.label(column).unit
         return f"{self.name(column)} ({unit})" if unit else self.name(column)
 
@@ -49,7 +51,7 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.label(column).values.get(value_key(value), value)
 
     def values(self, column: str, values: Sequence[str]) -> list[str]:
-        """Give each value words that tell it from the others."""
+        """Return words for each value that tell it from the others."""
         return distinct({value: self.value(column, value) for value in values})
 
     def coded(self, column: str, values: Sequence[str]) -> str:
@@ -58,20 +60,20 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"{column} = {codes}" if words == codes else f"{words}, {column} = {codes}"
 
     def yes_means(self, column: str, value: str) -> str:
-        """Give the column's label, if it names a condition and `value` says yes to it."""
+        """Return the column's label if it names a condition that `value` affirms, or else ""."""
         name = self.label(column).name
         says_yes = truth(self.value(column, value)) is True
         return name if says_yes and not _NAMES_NO_EVENT.search(name) else ""
 
     def event(self, column: str, value: str) -> str:
-        """Complete "the risk of ..."."""
+        """Return the words that complete "the risk of ..."."""
         words = self.value(column, value)
         if words != value and truth(words) is None:
             return words
         return self.yes_means(column, value) or f"the event ({self.name(column)} = {words})"
 
     def clock(self, column: str) -> str:
-        """Give the title of an axis of follow-up."""
+        """Return the title of an axis of follow-up time."""
         name = self.name(column)
         is_said = self.time_unit.removesuffix("s") in name.lower()
         return name if is_said else f"{name} ({self.time_unit})"
@@ -86,7 +88,11 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def restricted_to(
         self, columns: Collection[str], levels: Mapping[str, Collection[str]]
     ) -> "Labels":
-        """Keep these columns. Of those with `levels`, keep no others: they may be too rare."""
+        """Keep the labels of these columns only.
+
+        A column in `levels` keeps the words for those levels only, since its other values may be
+        too rare to be named.
+        """
         kept = {name: label for name, label in self.columns.items() if name in columns}
         for name in kept.keys() & levels.keys():
             named = set(map(value_key, levels[name]))
@@ -96,7 +102,7 @@ class Labels(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def value_key(value: object) -> str:
-    """Spell 1, 1.0 and "01" alike."""
+    """Return a key that is the same for 1, 1.0 and "01"."""
     text = str(value).strip()
     with suppress(ValueError):
         return f"{float(text):z.15g}"
@@ -104,7 +110,7 @@ def value_key(value: object) -> str:
 
 
 def distinct(words: Mapping[str, str]) -> list[str]:
-    """Give the words for each key. Where several share theirs, the key follows in brackets."""
+    """Return the words for each key. Where several share theirs, the key follows in brackets."""
     uses = Counter(words.values())
     return [
         said if uses[said] == 1 or said == key else f"{said} ({key})" for key, said in words.items()
@@ -116,7 +122,7 @@ def _counted(number: float, plural: str) -> str:
 
 
 def _whole_years(time: float, unit: str) -> int:
-    """Give 0 unless the time is whole years, with or without their leap days."""
+    """Return the time in years if those are whole, with or without leap days, or else 0."""
     if unit == "months":
         return int(time // 12) if time % 12 == 0 else 0
     years = round(time / 365.25)

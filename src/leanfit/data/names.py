@@ -17,22 +17,22 @@ from leanfit.findings import Answer
 _CAMEL_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _WORD = re.compile(r"[^\W_]+")
 _UNNAMED = re.compile(r"column \d+ \(unnamed\)|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
-# The cache pays, since each column is asked about several times.
-_remembered = lru_cache(maxsize=MAX_COLUMNS)
 
 
-@_remembered
+@lru_cache(maxsize=MAX_COLUMNS)
 def name_key(name: str) -> str:
     """Return a key that is the same for names that differ only in case, spaces and underscores."""
     return tidy(name).casefold().replace(" ", "").replace("_", "")
 
 
-@_remembered
+@lru_cache(maxsize=MAX_COLUMNS)
 def words(name: str) -> tuple[str, ...]:
+    """Split a name into lower-case words, so that `patientID_2` gives patient, id and 2."""
     return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).lower()))
 
 
 def is_unnamed(name: str) -> bool:
+    """Tell whether leanfit, pandas, R or Arrow made this name up for an empty header cell."""
     return bool(_UNNAMED.fullmatch(name))
 
 
@@ -79,20 +79,19 @@ class Names:
         offered as an answer.
         """
         found = self.get(name)
-        if found is None and (twins := self._twins(name)):
+        if found is None and (namesakes := self._numbered_apart(name)):
             raise InputError(
-                f"{len(twins)} columns are named {quoted(name)}. From the left, they are now "
-                f"called {listing([quoted(twin) for twin in twins])}. Name the one that you mean.",
-                *(Answer(f"I meant {quoted(twin)}", {option: twin}) for twin in twins if alone),
+                f"{len(namesakes)} columns are named {quoted(name)}. From the left, they are now "
+                f"called {listing(list(map(quoted, namesakes)))}. Name the one that you mean.",
+                *_corrections(option, namesakes if alone else []),
                 kind="which-column",
-                variables=twins,
+                variables=namesakes,
                 about=[option],
             )
         if found is None:
-            close = self.close(name) if alone else []
             raise InputError(
                 f"There is no column {quoted(name)}. {self.hint(name)}",
-                *(Answer(f"I meant {quoted(column)}", {option: column}) for column in close),
+                *_corrections(option, self.close(name) if alone else []),
                 kind="no-column",
                 about=[option],
             )
@@ -100,7 +99,8 @@ class Names:
 
     def matching(self, pattern: str, option: str, alone: bool = False) -> list[str]:
         """Return the column of that name, or else those that fit it as a shell-style pattern."""
-        if self.get(pattern) is not None or not set(pattern) & set("*?[") or self._twins(pattern):
+        has_wildcard = any(sign in pattern for sign in "*?[")
+        if not has_wildcard or self.get(pattern) is not None or self._numbered_apart(pattern):
             return [self.find(pattern, option, alone)]
         found = [name for name in self._names if fnmatchcase(name, pattern)]
         loose = pattern.casefold()
@@ -110,11 +110,11 @@ class Names:
             raise InputError(message, kind="no-column", about=[option])
         return found
 
-    def _twins(self, name: str) -> list[str]:
-        """Return the columns that the file gave this same name."""
+    def _numbered_apart(self, name: str) -> list[str]:
+        """Return `name (1)`, `name (2)`, ..., if the file gave several columns this name."""
         numbered = (self.get(f"{name} ({number})") for number in count(1))
-        twins = list(filter(None, takewhile(bool, numbered)))
-        return twins if len(twins) > 1 else []
+        namesakes = list(filter(None, takewhile(bool, numbered)))
+        return namesakes if len(namesakes) > 1 else []
 
     def close(self, name: str) -> list[str]:
         """Return up to three columns that may have been meant, the likeliest first."""
@@ -124,6 +124,11 @@ class Names:
         return [column for other in keys for column in self._by_key[other]][:3]
 
     def hint(self, name: str) -> str:
+        """Return a sentence that suggests close names, or else lists the columns."""
         if close := self.close(name):
             return f"Did you mean {' or '.join(map(quoted, close))}?"
         return f"The columns are {listing([quoted(column) for column in self._names], 15)}."
+
+
+def _corrections(option: str, columns: Sequence[str]) -> list[Answer]:
+    return [Answer(f"I meant {quoted(column)}", {option: column}) for column in columns]

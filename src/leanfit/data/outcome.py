@@ -12,6 +12,7 @@ from leanfit.data.labels import Labels
 
 CENSORED, EVENT, COMPETING = range(3)  # These are the statuses of a time to an event.
 
+# These fields of `Outcome` have a value for each row.
 _BY_ROW = (
     "values",
     "weights",
@@ -39,6 +40,7 @@ class Timeline(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def landmark(self) -> float | None:
+        """Return the time after the first start at which risks are predicted, if one is set."""
         return None if self.predict_at in (None, "first", "every") else float(str(self.predict_at))
 
 
@@ -48,10 +50,12 @@ class Outcome:
 
     Attributes
     ----------
+    names
+        The target columns.
     task
         The name of the outcome's family.
     values : (rows, targets)
-        A number, the index of a class (the event is 1), or a status. None is blank.
+        A number, the index of a class (the event is 1), or a status. No value is blank.
     positive, negatives
         The event class, and the other classes. For a time to an event, those are censored.
     competing
@@ -64,8 +68,10 @@ class Outcome:
         What each count was counted over. All are above 0.
     time : (rows,)
         The time of the event or of censoring.
+    timeline
+        How the table records follow-up, if not as one length of time in each row.
     people : (rows,)
-        Whose each row is, where the rows are visits.
+        Each row's person, where the rows are visits.
     entry : (rows,)
         When follow-up began, in the unit of `time`, where the rows are in order of time.
     short_of_horizon : (rows,)
@@ -77,8 +83,8 @@ class Outcome:
     labels
         The labels of the whole table.
     prevalence, shift
-        The share of events in the population that a case-control sample is from, and what takes an
-        intercept from the sample to that population.
+        The share of events in the population that a case-control sample is from, and the amount
+        that moves an intercept from the sample to that population.
     floors
         The least that may be predicted for each target.
     """
@@ -136,11 +142,9 @@ class Outcome:
     @property
     def rows_reaching_horizon(self) -> Ints:
         """Return the rows whose risks by the horizon can be judged."""
-        return (
-            np.arange(len(self))
-            if self.short_of_horizon is None
-            else np.flatnonzero(~self.short_of_horizon)
-        )
+        if self.short_of_horizon is None:
+            return np.arange(len(self))
+        return np.flatnonzero(~self.short_of_horizon)
 
     def take(self, rows: Ints | slice) -> Self:
         fields = vars(self)

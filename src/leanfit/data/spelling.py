@@ -1,4 +1,4 @@
-"""What a cell says, however it was typed."""
+"""Normalise a cell's text, and recognise the spellings of a blank, a yes or a list of answers."""
 
 import re
 import unicodedata
@@ -54,18 +54,23 @@ def level_key(text: str) -> str:
     if not _PLAIN_NUMBER.fullmatch(text):
         return text
     digits = f"{Decimal(text):f}"
-    return digits.rstrip("0").rstrip(".") or "0" if "." in digits else digits
+    if "." not in digits:
+        return digits
+    return digits.rstrip("0").rstrip(".") or "0"
 
 
 def number_label(value: float) -> str:
+    """Write a number in full, with no `.0` after a whole one."""
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
 def is_blank_level(key: str) -> bool:
-    return key in ("NA", "na") or key.lower() in _NEVER_A_LEVEL  # Na is sodium.
+    """Tell whether tidy text is a blank among levels, where a dash or a word can be a level."""
+    return key in ("NA", "na") or key.lower() in _NEVER_A_LEVEL  # "Na" is sodium.
 
 
 def is_blank_number(text: str) -> bool:
+    """Tell whether this is a blank among numbers, which has more spellings than among levels."""
     return tidy(text).lower() in BLANKS_AMONG_NUMBERS
 
 

@@ -41,6 +41,8 @@ class Variable:
         The levels as numbers, when every one is a number.
     scale
         How many of the first levels are the steps of a scale, from the lowest.
+    ticks
+        The single answers, if a cell may list several.
     """
 
     name: str
@@ -62,7 +64,9 @@ class Variable:
         """Count the coefficients that it needs, before any bend or blank."""
         if self.ticks:
             return len(self.ticks.answers)
-        return len(self.levels) - self.scale + 1 if self.scale else max(len(self.levels) - 1, 1)
+        if self.scale:  # A scale has one slope, and each answer off it has an effect of its own.
+            return 1 + len(self.levels) - self.scale
+        return max(len(self.levels) - 1, 1)
 
 
 @dataclass(frozen=True)
@@ -128,9 +132,9 @@ class Dataset:
         The column of the groups, unless they only link identical rows. The groups have labels
         where the user named that column.
     order : (rows,)
-        The rank of each row's time. Equal times share one.
+        The rank of each row's time in `order_column`. Equal times share one.
     compared : (rows,)
-        An existing score, with NaN where it is blank.
+        The existing score in `compared_column`, with NaN where it is blank.
     subgroups
         The columns of the option `by`, all as categories.
     confounds
@@ -147,6 +151,8 @@ class Dataset:
         Why each column was set aside, as a kind of finding.
     missing_codes
         Each column's codes for "not measured".
+    written
+        How the file was written, for the exports.
     design
         What was understood, in plain sentences.
     """
@@ -177,7 +183,10 @@ class Dataset:
     design: tuple[str, ...] = ()
 
     def take(self, rows: Ints) -> Self:
-        """Give the dataset of these rising rows. Every field with a value per row stands here."""
+        """Return the dataset of these rows, which must be in ascending order.
+
+        A new field with a value for each row must be added here.
+        """
         if len(rows) == len(self.table):
             return self
         groups, labels = self.groups, self.group_labels

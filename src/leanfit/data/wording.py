@@ -1,9 +1,10 @@
-"""Small pieces of the messages and findings."""
+"""Write counts, lists and quoted values in the same way in every message and finding."""
 
 from collections.abc import Sequence
 
 
 def count(number: int, noun: str) -> str:
+    """Write a count with its noun, as in "1 row" and "1,200 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -15,4 +16,5 @@ def listing(names: Sequence[str], most: int = 5) -> str:
 
 
 def quoted(value: str) -> str:
+    """Quote a user's text, and shorten it to 40 characters."""
     return repr(value if len(value) <= 40 else value[:39] + "…")

@@ -23,7 +23,7 @@ from leanfit.errors import InputError
 from leanfit.findings import Finding
 
 Destination = str | os.PathLike[str] | None  # None stands for standard output.
-_BLOCK_CELLS = 500_000
+_CELLS_PER_WRITE = 500_000
 _OTHER_WORKBOOKS = {".xls", ".xlsm", ".xlsb", ".ods"}
 _UNWRITABLE = {*_OTHER_WORKBOOKS, ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt"}
 _REMARK = r"^(\D+$|[<>])"  # Such a cell has no digit, or is a limit of detection.
@@ -42,13 +42,14 @@ def free_name(name: str, taken: Sequence[str]) -> str:
 
 def nearest_writable(name: str) -> str:
     """Return the extension that gives a file of this name back in its own form, or the nearest."""
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    suffix = _suffix(name)
     if suffix in (*_TYPED_WRITERS, ".tsv", ".tab"):
         return suffix
     return ".xlsx" if suffix in _OTHER_WORKBOOKS else ".csv"
 
 
 def table_bytes(cells: Cells | None, new: Mapping[str, Any], path: Destination = None) -> bytes:
+    """Return the whole file that `table_parts` writes. Without `cells`, it holds only `new`."""
     parts, _ = table_parts(Cells({}, {}, np.arange(0)) if cells is None else cells, new, path)
     return b"".join(parts)
 
@@ -58,39 +59,64 @@ def table_parts(
 ) -> tuple[Iterable[bytes], list[Finding]]:
     """Write the cells and the `new` columns in the format that `path` ends in, or else as CSV.
 
-    In a format that has types, the columns named in `text` never become numbers.
+    The file comes in parts, so that a large one need not be held whole. In a format that has
+    types, the columns named in `text` never become numbers.
     """
     header, columns = cells.typed_names, list(cells.columns.values())
     for name, values in new.items():
         header.append(free_name(name, header))
         columns.append(pa.chunked_array([pa.array(values, from_pandas=True)]))
 
-    suffix = Path(Path(path or "").name.lower().removesuffix(".gz")).suffix
+    suffix = _suffix(path or "")
     if suffix in _UNWRITABLE:
         raise InputError(f"Cannot write a {suffix} file. Use .csv, .tsv, .xlsx or .parquet.")
     parts: Iterable[bytes]
-    mark, findings = _decimal_mark(cells), list[Finding]()
+    findings: list[Finding]
     if suffix in _TYPED_WRITERS:
-        codes = set(map(name_key, text))
-        convert, write = _TYPED_WRITERS[suffix]
-        typed = [
-            convert(column, mark, name_key(name) in codes)
-            for name, column in zip(header, columns, strict=True)
-        ]
-        parts = [write(header, typed)]
+        parts, findings = [_typed_file(header, columns, suffix, _decimal_mark(cells), text)], []
     else:
-        names = pa.chunked_array([header], pa.string())
-        if path is not None:
-            (names, *columns), findings = guard_formulas([names, *columns])
-        comma = cells.separator is not None and mark == ","
-        separator = cells.separator if cells.separator in (",", ";", "|") else ";" if comma else ","
-        separator = "\t" if suffix in (".tsv", ".tab") else separator
-        # Without the mark, Excel reads UTF-8 as the encoding of its country.
-        start = codecs.BOM_UTF8 if cells.marked and path is not None else b""
-        parts = _delimited(start, names, columns, separator, comma)
+        parts, findings = _text_file(header, columns, path, cells)
     if str(path).lower().endswith(".gz"):  # Several gzip members unpack as one file.
         parts = in_threads(lambda part: gzip.compress(part, compresslevel=1, mtime=0), parts)
     return parts, findings
+
+
+def _suffix(path: str | os.PathLike[str]) -> str:
+    """Return the extension in lower case, and look past a final `.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def _typed_file(
+    header: list[str],
+    columns: list[pa.ChunkedArray],
+    suffix: str,
+    mark: str | None,
+    text: Collection[str],
+) -> bytes:
+    keys = set(map(name_key, text))
+    convert, write = _TYPED_WRITERS[suffix]
+    named = zip(header, columns, strict=True)
+    return write(header, [convert(column, mark, name_key(name) in keys) for name, column in named])
+
+
+def _text_file(
+    header: list[str], columns: list[pa.ChunkedArray], path: Destination, given: Cells
+) -> tuple[Iterator[bytes], list[Finding]]:
+    """Write delimited text with the separator and decimal mark of the file that was `given`."""
+    decimal_comma = given.separator is not None and _decimal_mark(given) == ","
+    if _suffix(path or "") in (".tsv", ".tab"):
+        separator = "\t"
+    elif given.separator in (",", ";", "|"):
+        separator = given.separator
+    else:
+        separator = ";" if decimal_comma else ","
+
+    names, start, findings = pa.chunked_array([header], pa.string()), b"", list[Finding]()
+    if path is not None:  # A spreadsheet may open a file, but standard output goes to a program.
+        (names, *columns), findings = guard_formulas([names, *columns])
+        if given.needs_bom:  # Without the mark, Excel reads UTF-8 as the encoding of its country.
+            start = codecs.BOM_UTF8
+    return _delimited_blocks(start, names, columns, separator, decimal_comma), findings
 
 
 def _decimal_mark(given: Cells) -> str | None:
@@ -123,33 +149,37 @@ def _formulas(column: pa.ChunkedArray) -> pa.Array | None:
     if is_number(column):
         return None
     text = as_text(column).combine_chunks()
-    codes = np.frombuffer(_characters(text), np.uint8)
-    others = np.count_nonzero(codes - ord("0") > 9) - sum(
-        np.count_nonzero(codes == it) for it in b".,NA"
-    )
-    if others == pc.starts_with(text, "-").true_count:  # These are all plain numbers.
+    if _holds_only_numerals(text):
         return None
-    risky = pc.and_not(
-        *(pc.match_substring_regex(text, it) for it in (_STARTS_A_FORMULA, _HARMLESS))
-    )
+    starts = pc.match_substring_regex(text, _STARTS_A_FORMULA)
+    risky = pc.and_not(starts, pc.match_substring_regex(text, _HARMLESS))
     return risky if risky.true_count else None
 
 
-def _delimited(
+def _holds_only_numerals(text: pa.Array) -> bool:
+    """Tell by counting bytes, which is quicker than a pattern, that all cells are numbers or NA."""
+    codes = np.frombuffer(_utf8_bytes(text), np.uint8)
+    not_digits = np.count_nonzero(codes - ord("0") > 9)  # The bytes below "0" wrap around.
+    allowed = sum(np.count_nonzero(codes == code) for code in b".,NA")
+    return not_digits == allowed + pc.starts_with(text, "-").true_count
+
+
+def _delimited_blocks(
     start: bytes,
     names: pa.ChunkedArray,
     columns: list[pa.ChunkedArray],
     separator: str,
-    comma: bool,
+    decimal_comma: bool,
 ) -> Iterator[bytes]:
     def spelled(column: pa.ChunkedArray) -> pa.ChunkedArray:
         text = as_text(column)
-        return pc.replace_substring(text, ".", ",") if comma and is_number(column) else text
+        needs_comma = decimal_comma and is_number(column)
+        return pc.replace_substring(text, ".", ",") if needs_comma else text
 
     def block(first: int) -> bytes:
         return _lines([spelled(column.slice(first, step)) for column in columns], separator)
 
-    step = max(1000, _BLOCK_CELLS // len(columns))
+    step = max(1000, _CELLS_PER_WRITE // len(columns))
     yield start + _lines([spelled(names.slice(i, 1)) for i in range(len(names))], separator)
     yield from in_threads(block, range(0, len(columns[0]), step))
 
@@ -163,10 +193,10 @@ def _lines(columns: list[pa.ChunkedArray], separator: str) -> bytes:
         return sink.getvalue().to_pybytes()
     cells = [_quote(column.combine_chunks(), separator) for column in columns]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "", "\n")
-    return bytes(_characters(pc.binary_join_element_wise(*cells, separator)))
+    return bytes(_utf8_bytes(pc.binary_join_element_wise(*cells, separator)))
 
 
-def _characters(text: pa.Array) -> memoryview:
+def _utf8_bytes(text: pa.Array) -> memoryview:
     """Return all the cells' bytes, end to end."""
     _, offsets, data = text.buffers()
     start, stop = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
@@ -175,22 +205,27 @@ def _characters(text: pa.Array) -> memoryview:
 
 def _quote(text: pa.Array, separator: str) -> pa.Array:
     special = f'{separator}"\r\n'
-    characters = bytes(_characters(text))
+    characters = bytes(_utf8_bytes(text))
     if not any(character in characters for character in special.encode()):
         return text
     wrapped = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(text, f"[{special}]"), wrapped, text)
 
 
-def _typed(column: pa.ChunkedArray, mark: str | None, codes: bool) -> pa.ChunkedArray:
-    """Turn text into numbers, if nothing that was typed is lost. A `mark` of None is in doubt."""
+def _as_numbers_if_lossless(
+    column: pa.ChunkedArray, mark: str | None, keep_text: bool
+) -> pa.ChunkedArray:
+    """Turn text into numbers, unless something that was typed would be lost.
+
+    Where the decimal `mark` is None, it is in doubt, and only whole numbers are converted.
+    """
     if is_number(column):
         return column
     text = column.cast(pa.string())
     text = pc.if_else(pc.equal(text, ""), None, text)
     fraction = rf"([{mark}]\d+)?" if mark else ""
     plain = pc.match_substring_regex(text, rf"^-?(0|[1-9]\d{{0,14}}){fraction}$")
-    if codes or not pc.all(plain).as_py():
+    if keep_text or not pc.all(plain).as_py():
         return text
     mark = mark or "."
     pointed = pc.replace_substring(text, mark, ".")
@@ -201,8 +236,8 @@ def _typed(column: pa.ChunkedArray, mark: str | None, codes: bool) -> pa.Chunked
     return numbers if len(pc.unique(numbers)) == len(pc.unique(text)) else text
 
 
-def _sheet_cells(column: pa.ChunkedArray, mark: str | None, codes: bool) -> list[Any]:
-    """Each cell of a sheet has its own type, so numbers stay numbers beside n/a or <0.5."""
+def _sheet_cells(column: pa.ChunkedArray, mark: str | None, keep_text: bool) -> list[Any]:
+    """Give each cell its own type, so that numbers stay numbers beside n/a or <0.5."""
     if is_number(column):
         cells = column.to_pylist()
         # Excel keeps 15 digits of a number.
@@ -210,7 +245,7 @@ def _sheet_cells(column: pa.ChunkedArray, mark: str | None, codes: bool) -> list
         return column.cast(pa.string()).to_pylist() if is_long else cells
     text = column.cast(pa.string())
     is_remark = pc.fill_null(pc.match_substring_regex(text, _REMARK), False)
-    others = _typed(pc.if_else(is_remark, None, text), mark, codes).to_pylist()
+    others = _as_numbers_if_lossless(pc.if_else(is_remark, None, text), mark, keep_text).to_pylist()
     remarks = pc.if_else(is_remark, text, None).to_pylist()
     return [remark or other for remark, other in zip(remarks, others, strict=True)]
 
@@ -242,6 +277,6 @@ def _workbook(header: list[str], columns: list[list[Any]]) -> bytes:
 
 # Each format has a function that gives a column its types, and one that writes such columns.
 _TYPED_WRITERS: dict[str, tuple[Callable[..., Any], Callable[..., bytes]]] = {
-    ".parquet": (_typed, _parquet),
+    ".parquet": (_as_numbers_if_lossless, _parquet),
     ".xlsx": (_sheet_cells, _workbook),
 }

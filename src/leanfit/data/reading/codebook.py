@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -10,13 +9,14 @@ import pyarrow as pa
 from leanfit.data.cells import Cells, as_text
 from leanfit.data.labels import Label, Labels, distinct, value_key
 from leanfit.data.names import Names
-from leanfit.data.reading.join import about_other_file
+from leanfit.data.reading.join import reading_other_file
 from leanfit.data.reading.read import read
 from leanfit.data.wording import listing, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Finding
 from leanfit.settings import FileOptions
 
+# Each heading that a codebook may have stands for one of five.
 _HEADINGS = {
     "column": "column",
     "variable": "column",
@@ -36,48 +36,46 @@ _LAYOUT = (
 def read_labels(cells: Cells, source: Any, options: FileOptions) -> tuple[Labels, list[Finding]]:
     """Return the table's own labels, overruled by those in a file, a frame or a mapping."""
     names, units = dict(cells.column_labels), dict[str, str]()
+    # A column of Arrow's dictionary type holds its words already.
     values = {
         column: {value_key(code): words for code, words in own.items()}
         for column, own in cells.value_labels.items()
         if column in cells.columns and not pa.types.is_dictionary(cells.columns[column].type)
-    }  # A dictionary holds its words already.
-    known, strangers, lines = Names(cells.names), [], _lines(source, options)
+    }
+    known, unknown, lines = Names(cells.names), [], _lines(source, options)
     for line in lines:
         if (column := known.get(line["column"])) is None:
-            strangers.append(line["column"])
+            unknown.append(line["column"])
             continue
         values.setdefault(column, {}).update(_worded_values(line))
         if line.get("label") and not line.get("value"):
             names[column] = line["label"]
         if line.get("unit"):
             units[column] = line["unit"]
-    if lines and len(strangers) == len(lines):
-        raise _fault(f"The labels are for {listing(strangers)}, and the table has no such column.")
+    if lines and len(unknown) == len(lines):
+        raise _fault(f"The labels are for {listing(unknown)}, and the table has no such column.")
 
-    said = {column: " ".join(names.get(column, "").split()) or column for column in cells.names}
+    shown = {column: " ".join(names.get(column, "").split()) or column for column in cells.names}
     columns = {
         column: Label(
             name="" if name == column else name,
             unit=units.get(column, ""),
             values=values.get(column, {}),
         )
-        for column, name in zip(said, distinct(said), strict=True)
+        for column, name in zip(shown, distinct(shown), strict=True)
         if name != column or column in units or values.get(column)
     }
-    return Labels(columns=columns), _unused(list(dict.fromkeys(strangers)))
+    return Labels(columns=columns), _unused(list(dict.fromkeys(unknown)))
 
 
 def _lines(source: Any, options: FileOptions) -> list[dict[str, str]]:
-    """Give each line of the labels, under the headings that this file knows."""
+    """Return each line of the codebook, as a mapping from the usual headings to its cells."""
     if source is None:
         return []
     if isinstance(source, Mapping):
-        return [line for column, given in source.items() for line in _given(str(column), given)]
-    try:
+        return [line for name, given in source.items() for line in _as_lines(str(name), given)]
+    with reading_other_file("labels", "labels", kind="labels"):
         cells = read(source, (), FileOptions(encoding=options.encoding), as_typed=True)
-    except InputError as error:
-        questions = (about_other_file(one, "labels", "labels") for one in error.questions)
-        raise InputError.asking(replace(one, kind="labels") for one in questions) from None
     texts = {
         heading: [text.strip() for text in as_text(column).to_pylist()]
         for name, column in cells.columns.items()
@@ -89,11 +87,11 @@ def _lines(source: Any, options: FileOptions) -> list[dict[str, str]]:
     return [line for line in lines if line["column"]]
 
 
-def _given(column: str, given: Any) -> Iterator[dict[str, str]]:
+def _as_lines(column: str, given: Any) -> Iterator[dict[str, str]]:
     """Turn a label, or a mapping with `label`, `unit` and `values`, into a file's lines."""
     parts = dict(given) if isinstance(given, Mapping) else {"label": given}
-    if strange := [str(key) for key in parts if key not in ("label", "unit", "values")]:
-        raise _fault(f"The labels of {column} hold {listing(strange)}. Give label, unit or values.")
+    if unknown := [str(key) for key in parts if key not in ("label", "unit", "values")]:
+        raise _fault(f"The labels of {column} hold {listing(unknown)}. Give label, unit or values.")
     if isinstance(parts.get("values"), Mapping):
         for value, words in parts.pop("values").items():
             yield {"column": column, "value": str(value), "label": str(words)}
@@ -101,6 +99,7 @@ def _given(column: str, given: Any) -> Iterator[dict[str, str]]:
 
 
 def _worded_values(line: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield the codes and their words, from a line for one value or from `0=alive; 1=death`."""
     if line.get("value") and line.get("label"):
         yield value_key(line["value"]), line["label"]
     for pair in filter(str.strip, re.split(r"[;|\n]", line.get("values", ""))):
@@ -113,10 +112,10 @@ def _worded_values(line: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         yield value_key(value), words.strip()
 
 
-def _unused(strangers: list[str]) -> list[Finding]:
-    if not strangers:
+def _unused(unknown: list[str]) -> list[Finding]:
+    if not unknown:
         return []
-    message = f"The labels of {listing(strangers)} were not used, as the table has no such column."
+    message = f"The labels of {listing(unknown)} were not used, as the table has no such column."
     return [Finding("labels", (), message)]
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from leanfit.arrays import Floats
 from leanfit.data.cells import Cells, as_text
 from leanfit.data.names import Names, is_unnamed
 from leanfit.data.reading.formats.frames import cell_text
-from leanfit.data.reading.join import about_other_file
+from leanfit.data.reading.join import reading_other_file
 from leanfit.data.reading.read import read
 from leanfit.data.values.columns import read_columns
 from leanfit.data.values.numbers import as_number, is_numeral, mostly_numerals
@@ -25,32 +24,32 @@ from leanfit.settings import FileOptions
 def read_costs(
     source: Any, columns: Sequence[str], blocks: Mapping[str, Sequence[str]], options: FileOptions
 ) -> dict[str, float]:
-    """Return the cost of each column or block that a file, a frame or a mapping names."""
-    try:
+    """Return the cost of each column or block that a file, a frame or a mapping names.
+
+    A name overrules any pattern that matches it, and a later pattern an earlier one.
+    """
+    with reading_other_file("costs", "costs", kind="costs"):
         pairs = _pairs(_cells(source, options))
-    except InputError as error:
-        questions = (about_other_file(one, "costs", "costs") for one in error.questions)
-        raise InputError.asking(replace(one, kind="costs") for one in questions) from None
     names, block_of = Names([*columns, *blocks]), _block_of(blocks)
-    outright: dict[str, float] = {}
+    by_name: dict[str, float] = {}
     by_pattern: dict[str, float] = {}
     for given, cost in pairs:
         if not 0 <= cost < math.inf:
             shown = "blank" if math.isnan(cost) else f"{cost:g}"
             raise _fault(f"The cost of {given} is {shown}. Give a number of 0 or more.")
         named = dict.fromkeys(names.matching(given, "costs"), cost)
-        if apart := [name for name in named if block_of.get(name, name) not in named]:
-            block = block_of[apart[0]]
+        if alone := [name for name in named if block_of.get(name, name) not in named]:
+            block = block_of[alone[0]]
             raise _fault(
-                f"{apart[0]} has a cost of its own, but it comes with {block}, which is paid for "
+                f"{alone[0]} has a cost of its own, but it comes with {block}, which is paid for "
                 f"once. Give one row named {block} in place of those for its columns."
             )
         name = names.get(given)
         if name is None:
             by_pattern |= named
-        elif outright.setdefault(name, cost) != cost:
+        elif by_name.setdefault(name, cost) != cost:
             raise _fault(f"{name} has two costs. Keep one of them.")
-    return by_pattern | outright
+    return by_pattern | by_name
 
 
 def costs_of(
@@ -90,6 +89,7 @@ def _cells(source: Any, options: FileOptions) -> Cells:
 
 
 def _pairs(cells: Cells) -> list[tuple[str, float]]:
+    """Return the names with their costs. The two columns may stand in either order."""
     names = cells.names[1:] if len(cells.names) == 3 and is_unnamed(cells.names[0]) else cells.names
     if len(names) != 2:
         raise InputError(f"It takes two columns, variable and cost, not {len(names)}.")

@@ -1,4 +1,4 @@
-"""A file's bytes as text."""
+"""Find a file's encoding, or ask for it, and decode its bytes."""
 
 import codecs
 import io
@@ -15,13 +15,14 @@ from leanfit.data.limits import unreadable
 from leanfit.errors import InputError
 from leanfit.findings import Answer
 
-PART_BYTES = 2**21  # So many bytes are read at a time.
-SAMPLE_BYTES = 30_000_000  # So many bytes show the encoding.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+PART_BYTES = 2**21  # This many bytes are read at a time.
+SAMPLE_BYTES = 30_000_000  # The encoding is judged by this many of the first bytes.
+_GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
 def refuse_binary(data: bytes) -> None:
+    """Refuse a PDF, or any file whose start has too many control codes for text."""
     start = data[:4096]
     if len(_CONTROL.findall(start)) > 3 + len(start) // 20 or start.startswith(b"%PDF-"):
         raise unreadable(
@@ -34,7 +35,7 @@ def encoding_of(data: bytes) -> str:
     # With no chunk to judge as prose, the first encoding that decodes every byte wins. Judged as
     # prose, UTF-8 with a lone − or ₹ among digits loses to cp1252.
     match = from_bytes(
-        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+        data, cp_isolation=_GUESSED_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
     ).best()
     if match is None:
         refuse_binary(data)
@@ -48,22 +49,23 @@ def decoded(data: bytes, stated: str | None) -> str:
 
 @dataclass
 class TextFile:
-    """A file that is read a part at a time: fresh memory for all of it is slow to come by."""
+    """A text file that is read in parts, since allocating memory for all of it is slow."""
 
     stream: BinaryIO
-    stated: str | None
+    stated: str | None  # This is the encoding that the user gave.
 
     @cached_property
     def encoding(self) -> str:
         return codec_name(self.stated or encoding_of(next(self._as_stored(SAMPLE_BYTES), b"")))
 
     @property
-    def marked(self) -> bool:
+    def needs_bom(self) -> bool:
         self.stream.seek(0)
         return self.stream.read(3) == codecs.BOM_UTF8 or self.encoding != "utf-8"
 
     @cached_property
     def most_lines(self) -> int:
+        """Return an upper bound on the number of lines, if they end in line feeds."""
         self.stream.seek(0)
         return 1 + sum(map(line_feeds, iter(lambda: self.stream.read(PART_BYTES), b"")))
 
@@ -84,6 +86,7 @@ class TextFile:
             yield from io.TextIOWrapper(io.BytesIO(part), "utf-8", newline="")
 
     def _as_stored(self, size: int) -> Iterator[bytes]:
+        """Yield the undecoded bytes in parts that end with a line."""
         self.stream.seek(0)
         while data := self.stream.read(size):
             # Where characters are wider than a byte, a line does not end at the byte 10.
@@ -95,6 +98,7 @@ def line_feeds(data: bytes) -> int:
 
 
 def codec_name(stated: str) -> str:
+    """Return Python's own name for an encoding, or refuse an unknown one."""
     try:
         "a".encode(stated)  # This refuses codecs such as hex.
         return codecs.lookup(stated).name
@@ -108,7 +112,7 @@ def codec_name(stated: str) -> str:
 
 
 # Windows and old Macs save text in these. Nothing in a file says which, so the user does.
-_OFFERED = {
+_OFFERED_ENCODINGS = {
     "gb18030": "Simplified Chinese",
     "cp932": "Japanese",
     "cp949": "Korean",
@@ -126,9 +130,10 @@ _OFFERED = {
 
 
 def which_encoding(cause: str, tried: str | None = None) -> InputError:
+    """Return the question about the encoding, which offers all but the one that was `tried`."""
     answers = (
         Answer(f"The text is {writing}", {"encoding": encoding})
-        for encoding, writing in _OFFERED.items()
+        for encoding, writing in _OFFERED_ENCODINGS.items()
         if encoding != tried
     )
     message = f"{cause} Say how its text is encoded, or save it as UTF-8."

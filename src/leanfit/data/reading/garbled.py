@@ -10,12 +10,12 @@ from leanfit.data.wording import quoted
 
 # Western words have at most three accented letters in a row. Other scripts turn wholly into them.
 _GARBLED = re.compile(r"[\xa1-\xff]{4,}")
-_JUDGED = 50  # So many rows and columns are judged.
+_SEARCHED = 50  # This many rows and columns are searched for such letters.
 _AS_WESTERN = "The file is not Unicode, and read as Western European text it"
 
 
 def refuse_garbled(cells: Cells, names: Sequence[str]) -> None:
-    """Name the likely cause if the table lacks the letters that were typed, or holds no words."""
+    """Ask for the encoding if the header lacks the letters of `names`, or the text is garbled."""
     letters = set(name_key("".join(cells.names)))
     for name in names:
         if not all(letter.isascii() or letter in letters for letter in name_key(name)):
@@ -28,5 +28,5 @@ def refuse_garbled(cells: Cells, names: Sequence[str]) -> None:
 
 def _first_texts(cells: Cells) -> Iterator[str]:
     yield from cells.names
-    for column in list(filter(is_text, cells.columns.values()))[:_JUDGED]:
-        yield from filter(None, column[:_JUDGED].to_pylist())
+    for column in list(filter(is_text, cells.columns.values()))[:_SEARCHED]:
+        yield from filter(None, column[:_SEARCHED].to_pylist())

@@ -1,5 +1,7 @@
 """Add the columns of a second table to the rows that share its key."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +18,7 @@ from leanfit.data.wording import count, listing, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Answer, Finding
 
-_SEARCHED_COLUMNS = 200
+_SEARCHED_COLUMNS = 200  # This many columns are searched for keys under another name.
 
 
 def key_names(on: str, first: Cells | None = None) -> tuple[str, str]:
@@ -40,29 +42,30 @@ def keys_head_columns(grid: Cells, key: str, other: Cells, other_key: str) -> bo
 
 def join(cells: Cells, other: Cells, on: tuple[str, str]) -> Cells:
     """Add the other table's columns. Every row of `cells` stays, once and in its place."""
-    (cells, key), (other, other_key) = _keyed(cells, on[0]), _keyed(other, on[1])
+    (cells, key), (other, other_key) = _with_key(cells, on[0]), _with_key(other, on[1])
     if key is None or other_key is None:
         raise _no_key(cells, key, other, other_key, on)
     keys, other_keys = as_text(cells.columns[key]), as_text(other.columns[other_key])
     rows = _matching_rows(keys, other_keys, key)
-    index = pa.array(rows, mask=rows < 0)
-    other = _in_marks_of(cells, other.without([other_key]))
+    matched = rows >= 0
+    index = pa.array(rows, mask=~matched)
+    other = _with_own_decimal_mark(cells, other.without([other_key]))
 
     own, columns = Names(cells.names), dict(cells.columns)
     for name, column in other.columns.items():
         added = column.take(index)
         if is_unnamed(name):
             continue  # These are the second table's row numbers.
-        if (twin := own.get(name)) is None:
+        if (namesake := own.get(name)) is None:
             columns[name] = added.fill_null("") if is_text(added) else added
-        elif not as_text(added).filter(rows >= 0).equals(as_text(columns[twin]).filter(rows >= 0)):
+        elif not as_text(added).filter(matched).equals(as_text(columns[namesake]).filter(matched)):
             raise InputError(
                 f"Both tables have a column {name}, and its values differ. Rename or remove one.",
                 about=["join"],
             )
     forms = {name: column.take(index) for name, column in other.other_forms.items()}
     unused = np.setdiff1d(np.arange(len(other)), rows)
-    about_other = [about_other_file(one, "join", "second") for one in other.findings]
+    about_other = [_about_other_file(one, "join", "second") for one in other.findings]
     return replace(
         cells,
         columns=columns,
@@ -75,18 +78,21 @@ def join(cells: Cells, other: Cells, on: tuple[str, str]) -> Cells:
         findings=(
             *cells.findings,
             *about_other,
-            *_unmatched(key, keys.filter(rows < 0), "first", "kept, with the added columns blank"),
+            *_unmatched(key, keys.filter(~matched), "first", "kept, with the added columns blank"),
             *_unmatched(key, other_keys.take(unused), "second", "left out"),
         ),
     )
 
 
-def _keyed(cells: Cells, on: str) -> tuple[Cells, str | None]:
-    """Return the table and its key. Row names, or a turned table's header, need not be named."""
+def _with_key(cells: Cells, on: str) -> tuple[Cells, str | None]:
+    """Return the table and its key column, or None for the key if there is no such column.
+
+    A first column of row names, or the header of a transposed table, takes the name `on`.
+    """
     first = cells.names[0]
     if key := Names(cells.names).get(on):
         return cells, key
-    if cells.turned or is_unnamed(first) or first == "column1":
+    if cells.transposed or is_unnamed(first) or first == "column1":
         cells = cells.renamed({name: on if name == first else name for name in cells.names})
         return replace(cells, header={**cells.header, on: on}), on
     return cells, None
@@ -95,7 +101,7 @@ def _keyed(cells: Cells, on: str) -> tuple[Cells, str | None]:
 def _no_key(
     cells: Cells, key: str | None, other: Cells, other_key: str | None, on: tuple[str, str]
 ) -> InputError:
-    """Offer the columns that hold the keys of the table that has them."""
+    """Say which table lacks its key, and offer its columns that hold the other table's keys."""
     table, which, name = (other, "second", on[1]) if key else (cells, "first", on[0])
     message, answers = f"The {which} table has no column {quoted(name)}", []
     if key or other_key:
@@ -149,8 +155,11 @@ def _matching_rows(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray, name: str
     return rows
 
 
-def _in_marks_of(cells: Cells, other: Cells) -> Cells:
-    """Read the second file's numbers now, if it has another decimal mark than the first."""
+def _with_own_decimal_mark(cells: Cells, other: Cells) -> Cells:
+    """Convert the second table's numbers now, if it has another decimal mark than the first.
+
+    The joined table has only one mark, under which they would be misread.
+    """
     if (cells.decimal, point_may_group(cells)) == (other.decimal, point_may_group(other)):
         return other
     texts = [name for name, column in other.columns.items() if is_text(column)]
@@ -166,26 +175,39 @@ def _in_marks_of(cells: Cells, other: Cells) -> Cells:
 
 
 def _unmatched(key: str, keys: pa.ChunkedArray, which: str, done: str) -> list[Finding]:
+    if not len(keys):
+        return []
     message = f"{count(len(keys), 'row')} of the {which} table had no match by {key}: {done}."
     named = listing([quoted(text) for text in pc.unique(keys).to_pylist()], 20)
-    return (
-        [Finding("unmatched", (key,), message, private=f"Unmatched: {named}.")] if len(keys) else []
-    )
+    return [Finding("unmatched", (key,), message, private=f"Unmatched: {named}.")]
 
 
 # These options also apply to a second file, under the same names.
 _FOR_EVERY_FILE = {"encoding": "encoding", "decimal": "decimal"}
 
 
-def about_other_file(finding: Finding, option: str, which: str) -> Finding:
-    """Say that this is about the file that `option` names, with the answers that reach it."""
-    reach = _FOR_EVERY_FILE | ({"sheet": "join_sheet"} if option == "join" else {})
+@contextmanager
+def reading_other_file(option: str, which: str, kind: str | None = None) -> Iterator[None]:
+    """Reword the questions raised within, so that they are about the file that `option` names.
+
+    They then begin "In the `which` table", and all get this `kind` if one is given.
+    """
+    try:
+        yield
+    except InputError as error:
+        questions = (_about_other_file(one, option, which) for one in error.questions)
+        raise InputError.asking(replace(one, kind=kind or one.kind) for one in questions) from None
+
+
+def _about_other_file(finding: Finding, option: str, which: str) -> Finding:
+    """Name the other file, and keep only the answers whose options apply to it."""
+    renamed = _FOR_EVERY_FILE | ({"sheet": "join_sheet"} if option == "join" else {})
     answers = tuple(
-        Answer(one.label, {reach[name]: value for name, value in one.options.items()})
+        Answer(one.label, {renamed[name]: value for name, value in one.options.items()})
         for one in finding.answers
-        if one.options.keys() <= reach.keys()
+        if one.options.keys() <= renamed.keys()
     )
-    about = [reach[name] for name in finding.about if name in reach] or [option]
+    about = [renamed[name] for name in finding.about if name in renamed] or [option]
     message = f"In the {which} table: {finding.message}"
     if finding.answers and not answers:
         message += " To settle this, save it in a file of its own, with a row of names on top."

@@ -1,4 +1,4 @@
-"""The one reader: any file or frame becomes cells."""
+"""Read any file or frame as `Cells`. Every table enters the program through `read`."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ from leanfit.data.reading.formats.parquet import read_parquet
 from leanfit.data.reading.formats.statistical import read_statistical
 from leanfit.data.reading.formats.workbook import read_workbook
 from leanfit.data.reading.garbled import refuse_garbled
-from leanfit.data.reading.join import about_other_file, join, key_names, keys_head_columns
+from leanfit.data.reading.join import join, key_names, keys_head_columns, reading_other_file
 from leanfit.data.reading.layout import grid
 from leanfit.data.reading.source import ZIP, open_file, starts_with
 from leanfit.data.values.numbers import decimal_mark
@@ -57,10 +57,22 @@ def read(
     as_typed: bool = True,
     every_row: bool = False,
 ) -> Cells:
-    """Read a path, `-` for standard input, or a frame. The header is the row that holds `names`.
+    """Read a table, without giving its columns a type.
 
-    A caller that will not hand the cells back saves time and memory with `as_typed=False`.
-    With `every_row`, a row that has values for `names` is never taken for totals or a note.
+    Parameters
+    ----------
+    source
+        A path, `-` for standard input, or a frame.
+    names
+        Columns that the caller expects. They show which row is the header, which sheet holds the
+        table, and whether it is transposed.
+    options
+        What the user said about the file.
+    as_typed
+        Whether every cell must keep its spelling. Otherwise a long file's plain numbers are parsed
+        at once, which saves time and memory.
+    every_row
+        Whether a row that has values for `names` stays, even if it looks like totals or a note.
     """
     if isinstance(source, Cells):
         return source
@@ -75,8 +87,8 @@ def read(
         cells = _joined(source, names, options, options.on, every_row)
     else:
         cells = _read_grid(source, names, options, as_typed)
-        cells = grid.turned(cells) if options.transpose else cells
-        cells = _finished(cells, names, options, every_row)
+        cells = grid.transpose(cells) if options.transpose else cells
+        cells = _as_table(cells, names, options, every_row)
     if options.encoding is None and any(one.kind == "encoding" for one in cells.findings):
         refuse_garbled(cells, names)
     return cells
@@ -85,30 +97,35 @@ def read(
 def _joined(
     source: Any, names: Sequence[str], options: FileOptions, on: str, every_row: bool
 ) -> Cells:
-    key, other_key = key_names(on)
+    """Read two tables and join them. One whose header holds the other's keys is transposed."""
+    key, _ = key_names(on)
     sought = [*names, key]
     first = _read_grid(source, sought, replace(options, on=key), as_typed=True)
-    key, other_key = key_names(on, first)
-    plain = FileOptions(encoding=options.encoding, decimal=options.decimal, on=other_key)
-    upright = False if options.transpose is False else None
-    plain = replace(plain, sheet=options.join_sheet, transpose=upright)
-    may_turn = options.transpose is not False
-    try:
-        second = _read_grid(options.join, [*names, other_key], plain, as_typed=True)
-        second_turns = may_turn and keys_head_columns(second, other_key, first, key)
-        second = grid.turned(second) if second_turns else second
-        table = _finished(second, [*names, other_key], plain, every_row=False)
-    except InputError as error:
-        questions = (about_other_file(one, "join", "second") for one in error.questions)
-        raise InputError.asking(questions) from None
-    # --transpose speaks of the first table, unless it is plainly the second that lies on its side.
-    asked = options.transpose and not second_turns and not second.turned
-    if asked or (may_turn and keys_head_columns(first, key, second, other_key)):
-        first = grid.turned(first)
-    return join(_finished(first, sought, options, every_row), table, (key, other_key))
+    key, other_key = key_names(on, first)  # The first table may have a column named `A=B`.
+
+    may_transpose = options.transpose is not False
+    other_options = FileOptions(
+        encoding=options.encoding,
+        decimal=options.decimal,
+        on=other_key,
+        sheet=options.join_sheet,
+        transpose=None if may_transpose else False,
+    )
+    with reading_other_file("join", "second"):
+        second = _read_grid(options.join, [*names, other_key], other_options, as_typed=True)
+        if may_transpose and keys_head_columns(second, other_key, first, key):
+            second = grid.transpose(second)
+        other = _as_table(second, [*names, other_key], other_options, every_row=False)
+
+    # The option `transpose` means the first table, unless the second was found to need it.
+    asked = options.transpose and not second.transposed
+    if asked or (may_transpose and keys_head_columns(first, key, second, other_key)):
+        first = grid.transpose(first)
+    return join(_as_table(first, sought, options, every_row), other, (key, other_key))
 
 
-def _finished(cells: Cells, names: Sequence[str], options: FileOptions, every_row: bool) -> Cells:
+def _as_table(cells: Cells, names: Sequence[str], options: FileOptions, every_row: bool) -> Cells:
+    """Name a grid's columns, remove the rows that are no data, and settle the decimal mark."""
     known = every_row and set(names) <= set(cells.typed_names)  # A model may have numbers as names.
     if options.no_header:
         cells = grid.with_numbered_columns(cells)
@@ -120,7 +137,7 @@ def _finished(cells: Cells, names: Sequence[str], options: FileOptions, every_ro
 
 
 def _read_grid(source: Any, names: Sequence[str], options: FileOptions, as_typed: bool) -> Cells:
-    """Read the columns by their places, and transpose them if the names show that it is needed."""
+    """Read a grid, and transpose it if the `names` run down its first column."""
     names = () if options.no_header else names
     if isinstance(source, str | os.PathLike):
         with open_file(os.fspath(source)) as file:
@@ -130,13 +147,13 @@ def _read_grid(source: Any, names: Sequence[str], options: FileOptions, as_typed
     cells = cells if cells.lines is None else grid.without_empty_columns(cells)
     if options.on is not None and not cells.columns:
         raise unreadable("The table has no columns.")
-    sideways = options.transpose is None and grid.is_sideways(
-        cells, [n for n in names if n != options.on]
-    )
-    return grid.turned(cells) if sideways else cells
+    variables = [name for name in names if name != options.on]
+    sideways = options.transpose is None and grid.is_sideways(cells, variables)
+    return grid.transpose(cells) if sideways else cells
 
 
 def _read_file(file: BinaryIO, names: Sequence[str], options: FileOptions, as_typed: bool) -> Cells:
+    """Call the reader of the file's format, and turn a library's error into a message."""
     known = ((what, reader) for start, what, reader in _FORMATS if starts_with(file, start))
     what, reader = next(known, ("text", None))
     if options.sheet is not None and reader not in (read_workbook, _read_r):

@@ -1,4 +1,4 @@
-"""A file's bytes: from a path or standard input, unpacked, and within the limits."""
+"""Open a path or standard input, unpack it if it is compressed, and keep within the limits."""
 
 import bz2
 import gzip
@@ -19,10 +19,9 @@ from leanfit.data.wording import listing, quoted
 from leanfit.errors import InputError
 
 ZIP = b"PK\x03\x04"
-_BLOCK = 2**24
-_PAPERWORK = re.compile(
-    r"(?i)(^|/)(\.[^./]|readme|licen[cs]e(\.txt)?$)|(/|\.(pdf|md|docx?|names))$"
-)
+_READ_BYTES = 2**24
+# These members of an archive are hidden files, folders or documentation.
+_NO_TABLE = re.compile(r"(?i)(^|/)(\.[^./]|readme|licen[cs]e(\.txt)?$)|(/|\.(pdf|md|docx?|names))$")
 
 
 def open_file(given: str) -> BinaryIO:
@@ -31,7 +30,7 @@ def open_file(given: str) -> BinaryIO:
         stream = _in_memory(sys.stdin.buffer) if given == "-" else _open_path(given)
     except OSError as error:
         raise unreadable(f"Cannot read {given}: {error.strerror or error}.") from None
-    for signature, unpack in _PACKERS.items():
+    for signature, unpack in _UNPACKERS.items():
         if starts_with(stream, signature):
             stream = _unpacked(stream, unpack, given)
     return stream
@@ -66,7 +65,7 @@ def _unpacked(packed: BinaryIO, unpack: Callable[[BinaryIO], Any], given: str) -
             return _in_memory(unpack(packed), lambda: packed.tell() / size)
         except InputError:
             raise
-        except _DAMAGE:
+        except _UNPACKING_ERRORS:
             raise unreadable(
                 f"{given} is damaged, cut short or locked by a password. Save or copy it again."
             ) from None
@@ -78,7 +77,7 @@ def _unzip(packed: BinaryIO) -> Any:
     if {"[Content_Types].xml", "content.xml"}.intersection(archive.namelist()):
         packed.seek(0)
         return packed
-    files = [name for name in archive.namelist() if not _PAPERWORK.search(name)]
+    files = [name for name in archive.namelist() if not _NO_TABLE.search(name)]
     if len(files) != 1:
         held = listing([quoted(name) for name in files]) or "no table"
         raise unreadable(f"The archive holds {held}. Unpack it, and name the table's file.")
@@ -87,21 +86,26 @@ def _unzip(packed: BinaryIO) -> Any:
 
 
 def _in_memory(stream: Any, share_read: Callable[[], float] = lambda: 1) -> BinaryIO:
-    """Read a stream whole. Its size is foreseen from its start, so that a refusal is quick."""
+    """Read a stream whole.
+
+    After a few blocks, its final size is extrapolated from the share of the packed file that has
+    been read, so that a file past the limit is refused early.
+    """
     kept = io.BytesIO()
-    while kept.write(stream.read(_BLOCK)):
-        limits.check_bytes(kept.tell() / (share_read() if kept.tell() > 3 * _BLOCK else 1))
+    while kept.write(stream.read(_READ_BYTES)):
+        share = share_read() if kept.tell() > 3 * _READ_BYTES else 1
+        limits.check_bytes(kept.tell() / share)
     kept.seek(0)
     return kept
 
 
-_PACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
     ZIP: _unzip,
     b"\x1f\x8b": gzip.open,
     b"BZh[1-9]1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_DAMAGE = (
+_UNPACKING_ERRORS = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile),
 )

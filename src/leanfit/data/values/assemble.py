@@ -1,4 +1,4 @@
-"""Put typed columns side by side."""
+"""Build a `Table` from typed columns with few copies, and record how its file was written."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,6 +12,8 @@ from leanfit.data.table import Table, Variable, Written
 from leanfit.data.values.columns import Column
 from leanfit.data.values.levels import Levels
 
+_ISO_DATE = r"^\s*\d{4}-\d\d-\d\d"
+
 
 def numeric_buffer(rows: int, columns: int, storage: Floats | None) -> Floats:
     """Return an array for numeric columns, and reuse their `storage` if most of it is needed.
@@ -23,10 +25,10 @@ def numeric_buffer(rows: int, columns: int, storage: Floats | None) -> Floats:
     return storage.ravel("F")[: rows * columns].reshape((rows, columns), order="F")
 
 
-def gather(batches: Iterable[Mapping[str, Column]], room: Floats) -> dict[str, Column]:
-    """Collect the batches' columns, and move the numeric ones into `room` as they come."""
+def gather(batches: Iterable[Mapping[str, Column]], buffer: Floats) -> dict[str, Column]:
+    """Collect the batches' columns, and move the numeric ones into `buffer` as they come."""
     columns: dict[str, Column] = {}
-    spaces = iter(room.T)
+    spaces = iter(buffer.T)
     for batch in batches:
         for name, column in batch.items():
             if isinstance(column, Levels):
@@ -37,30 +39,35 @@ def gather(batches: Iterable[Mapping[str, Column]], room: Floats) -> dict[str, C
     return columns
 
 
-def assemble(columns: Mapping[str, Column], rows: int, room: Floats | None = None) -> Table:
-    """Build a table. Columns that were gathered in `room` are packed there, with no second copy."""
+def assemble(columns: Mapping[str, Column], rows: int, buffer: Floats | None = None) -> Table:
+    """Build a table. Numeric columns that are in `buffer` already are packed there in place."""
     categorical = sum(isinstance(column, Levels) for column in columns.values())
     numeric = len(columns) - categorical
-    numbers = np.empty((rows, numeric), order="F") if room is None else room[:, :numeric]
+    numbers = np.empty((rows, numeric), order="F") if buffer is None else buffer[:, :numeric]
     codes = np.empty((rows, categorical), dtype=np.int32, order="F")
     variables: list[Variable] = []
     coded = 0
     for name, column in columns.items():
         if isinstance(column, Levels):
-            levels = tuple(column.labels), column.numbers, column.ordered, column.scale
-            variable = Variable(name, "categorical", coded, *levels, column.ticks)
+            variable = Variable(
+                name,
+                "categorical",
+                coded,
+                levels=tuple(column.labels),
+                level_numbers=column.numbers,
+                ordered=column.ordered,
+                scale=column.scale,
+                ticks=column.ticks,
+            )
             codes[:, coded] = column.codes
             coded += 1
         else:
             variable = Variable(name, "numeric", len(variables) - coded)
             numbers[:, variable.column] = column
         variables.append(variable)
-    if room is not None and 2 * numeric < room.shape[1]:
-        numbers = numbers.copy(order="F")  # The copy frees the rest of the room.
+    if buffer is not None and 2 * numeric < buffer.shape[1]:
+        numbers = numbers.copy(order="F")  # The copy frees the rest of the buffer.
     return Table(tuple(variables), numbers, codes)
-
-
-_YEAR_FIRST = r"^\s*\d{4}-\d\d-\d\d"
 
 
 def how_written(cells: Cells, numeric: Sequence[str]) -> Written:
@@ -75,4 +82,4 @@ def how_written(cells: Cells, numeric: Sequence[str]) -> Written:
 
 
 def _holds_dates(column: pa.ChunkedArray) -> bool:
-    return is_text(column) and bool(pc.any(pc.match_substring_regex(column, _YEAR_FIRST)).as_py())
+    return is_text(column) and bool(pc.any(pc.match_substring_regex(column, _ISO_DATE)).as_py())

@@ -11,7 +11,7 @@ from leanfit.data.hints import named_like_id
 from leanfit.data.spelling import level_key
 from leanfit.data.table import BLANK
 from leanfit.data.values.levels import Levels, number_levels
-from leanfit.data.values.numbers import EXACT, is_numeral, plain_numbers, without_codes
+from leanfit.data.values.numbers import EXACT_INTEGERS, is_numeral, plain_numbers, without_codes
 from leanfit.data.values.text_column import TextColumn
 from leanfit.data.values.ticks import as_ticks, may_be_codes, number_or_answers, separator_of
 from leanfit.data.wording import count, listing
@@ -30,32 +30,42 @@ def read_columns(
     at_limit: dict[str, int] | None = None,
     ticks: Collection[str] | None = None,
 ) -> dict[str, Column]:
-    """Read each column as numbers if it holds nothing else, and otherwise as levels or ask.
+    """Read each column as numbers if it holds nothing else, and otherwise as levels.
 
-    Text in a `numeric` column is always a fault, and in a `categorical` one never.
-    `at_limit` is told how many cells such as `<0.05` each column of numbers had.
-    Unless `ticks` is None, its columns, and others that list several answers, become ticks.
+    The questions about all columns are raised together.
+
+    Parameters
+    ----------
+    cells, missing
+        The columns, and each one's codes for "not measured".
+    numeric, categorical
+        Text in a `numeric` column is always a fault, and in a `categorical` one never. A
+        categorical column of numbers still comes back as numbers; see `as_levels`.
+    at_limit
+        If given, it receives the number of cells such as `<0.05` in each column of numbers.
+    ticks
+        Unless this is None, these columns become ticks, as do others that list several answers.
     """
     plain = plain_numbers(cells)
 
     def read(name: str, given: pa.ChunkedArray) -> Column:
         text, values = TextColumn(cells, name, missing.get(name, ())), plain.get(name)
         may_list = name not in numeric and (ticks is not None or name in categorical)
-        if may_list and (
-            listed := _several_answers(text, values, ticks or (), name in categorical)
-        ):
-            return listed
+        if may_list:
+            listed = _several_answers(text, values, ticks or (), name in categorical)
+            if listed is not None:
+                return listed
         if name in numeric and not is_number(given):
             given = cells.other_forms.get(name, given)  # These are the codes behind value labels.
         if values is None and is_number(given):
             values = np.asarray(given.to_numpy(), dtype=float)
         largest = np.inf if values is None else np.fmax.reduce(np.abs(values), initial=0)
-        if values is None or largest == np.inf:
+        if values is None or largest == np.inf:  # Read as text, an infinity gets its message.
             column = text.numbers() if name in numeric else text.inferred(name in categorical)
             if at_limit is not None and not isinstance(column, Levels) and text.at_limit():
                 at_limit[name] = text.at_limit()
             return column
-        if name not in numeric and _are_labels(text, values, largest, name in categorical):
+        if name not in numeric and _are_ids(text, values, largest, name in categorical):
             return text.levels()
         return without_codes(values, text.missing, cells.decimal)
 
@@ -101,7 +111,7 @@ def numeric_codes(
     for name, column in cells.columns.items():
         if (name in categorical and is_text(column)) or pa.types.is_dictionary(column.type):
             text = TextColumn(cells, name, missing.get(name, ()))
-            if not text.strays.any():
+            if not text.non_numbers.any():
                 levels = text.levels()
                 numerals = [
                     level_key(it.replace(",", ".")) for it in levels.labels if is_numeral(it)
@@ -112,6 +122,7 @@ def numeric_codes(
 
 
 def limit_findings(at_limit: Mapping[str, int]) -> list[Finding]:
+    """Report the cells such as `<0.05` that `read_columns` counted."""
     names = sorted(at_limit)
     message = (
         f"In {listing(names)}, {count(sum(at_limit.values()), 'cell')} gave only a limit, "
@@ -140,13 +151,12 @@ def is_blank(column: Column) -> Bools:
     return column.codes == BLANK if isinstance(column, Levels) else np.isnan(column)
 
 
-def _are_labels(text: TextColumn, values: Floats, largest: float, categorical: bool) -> bool:
+def _are_ids(text: TextColumn, values: Floats, largest: float, categorical: bool) -> bool:
     """Tell whether numbers are IDs: too long for a float, or like 309.1 and 309.2."""
-    if largest >= EXACT:
+    if largest >= EXACT_INTEGERS:
         spelled = {level_key(label) for label in text.spellings.labels if is_numeral(label)}
         merged = len(np.unique(values[~np.isnan(values)])) < len(spelled)
-        return (
-            categorical or named_like_id(text.name) or (merged and all(map(str.isdigit, spelled)))
-        )
+        loses_digits = merged and all(map(str.isdigit, spelled))
+        return categorical or named_like_id(text.name) or loses_digits
     name = text.name
     return name.lower().endswith("id") and named_like_id(name) and bool(np.any(values % 1 > 0))

@@ -59,9 +59,9 @@ def conform(
         return {name: columns[name] for name in batch.names}
 
     batches = replace(cells, columns=given, other_forms={}).drain(list(given))
-    room = np.empty((len(cells), len(numeric)), order="F")
+    buffer = np.empty((len(cells), len(numeric)), order="F")
     try:
-        return assemble(gather(in_threads(read, batches), room), len(cells), room)
+        return assemble(gather(in_threads(read, batches), buffer), len(cells), buffer)
     except InputError as error:
         raise InputError.asking(for_a_fixed_model(error.questions)) from None
 
@@ -90,7 +90,9 @@ def _in_form_of(variable: Variable, cells: Cells, name: str) -> pa.ChunkedArray:
     column = cells.columns[name]
     wants_codes = variable.kind == "numeric" or variable.level_numbers is not None
     other = cells.other_forms.get(name, column)
-    return other if is_number(other) == wants_codes != is_number(column) else column
+    if is_number(column) != wants_codes and is_number(other) == wants_codes:
+        return other
+    return column
 
 
 def _known_first(levels: Levels, variable: Variable) -> Levels:

@@ -1,4 +1,4 @@
-"""Dates and times, in any spelling."""
+"""Recognise dates and times in any spelling, and count them in days since 1970."""
 
 import re
 import warnings
@@ -16,7 +16,7 @@ _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"[0-3]?\d(st|nd|rd|th|\.)?"
 _YEAR = r"(1[89]|2[01])\d\d"
 _CLOCK = r"[0-2]?\d:[0-5]\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)? ?(z|[a-z]{3,4})? ?([+-][\d:]{2,5})?"
-_DAYS = (
+_DATE_FORMS = (
     rf"{_YEAR}[-/.] ?[01]?\d[-/.] ?[0-3]?\d\.?",
     rf"[0-3]?\d[-/.] ?[0-3]?\d[-/.] ?({_YEAR}|\d\d)",
     rf"{_YEAR}[-/m](0[1-9]|1[0-2])|[01]?\d/{_YEAR}|{_YEAR}-w\d\d(-\d)?|{_YEAR}[- ]?q[1-4]",
@@ -27,14 +27,16 @@ _DAYS = (
     rf"{_YEAR} ?[年년] ?\d\d? ?[月월]( ?\d\d? ?[日일])?",
     rf"{_YEAR}[01]\d[0-3]\dt\d{{4,6}}z?",
 )
-_DATE = re.compile(rf"([^\W\d]{{2,10}}\.?,? )?({'|'.join(_DAYS)})((t|,? (at )?){_CLOCK})?|{_CLOCK}")
+_DATE = re.compile(
+    rf"([^\W\d]{{2,10}}\.?,? )?({'|'.join(_DATE_FORMS)})((t|,? (at )?){_CLOCK})?|{_CLOCK}"
+)
 _DATE_WORDS = {"date", "datetime", "timestamp", "dob", "datum"}
 # Spreadsheets count days from 1900; computers count seconds, or thousandths, from 1970.
 _SERIAL_RANGES = ((10_000, 60_000), (3e8, 3e9), (3e11, 3e12))
-_RECENT_DAYS = (36_526, 51_136)  # These are 2000 and 2040.
+_RECENT_DAYS = (36_526, 51_136)  # These are a spreadsheet's days at the start of 2000 and 2040.
 _DAY_FIRST = re.compile(r"\b(1[3-9]|2\d|3[01])[-/.] ?\d\d?[-/.]|^\d\d?\. ?\d\d?\.")
-_YEAR_FIRST = re.compile(r"\d{4}")
-_MARKS = str.maketrans("年년月월日일", "----  ")
+_LEADING_YEAR = re.compile(r"\d{4}")
+_CJK_SEPARATORS = str.maketrans("年년月월日일", "----  ")
 
 
 def are_dates(texts: Sequence[str]) -> bool:
@@ -46,7 +48,7 @@ def are_dates(texts: Sequence[str]) -> bool:
 
 def are_date_numbers(name: str, values: Floats, least: float, most: float) -> bool:
     """Tell whether these are dates: 20240131, 202401, or serial numbers such as 45322."""
-    if least >= 1900_01 and most <= 2100_12:
+    if least >= 1900_01 and most <= 2100_12:  # A month is judged as its first day.
         values, least, most = 100 * values + 1, 100 * least + 1, 100 * most + 1
     if least >= 1900_01_01 and most <= 2100_12_31:
         known = values[~np.isnan(values)]
@@ -61,6 +63,7 @@ def are_date_numbers(name: str, values: Floats, least: float, most: float) -> bo
 
 
 def are_serial_times(least: float, most: float) -> bool:
+    """Tell whether this range fits a spreadsheet's days, or the seconds of a timestamp."""
     return any(low <= least and most <= high for low, high in _SERIAL_RANGES)
 
 
@@ -89,8 +92,8 @@ def days(texts: Sequence[str]) -> Floats:
     import pandas as pd
 
     texts = [re.sub(r"(?i)(?<=^\d{4})( (?=Q)|M(?=\d))", "-", text) for text in texts]
-    texts = [text.translate(_MARKS).strip("- ") for text in texts]
-    day_first = any(_DAY_FIRST.search(text) and not _YEAR_FIRST.match(text) for text in texts)
+    texts = [text.translate(_CJK_SEPARATORS).strip("- ") for text in texts]
+    day_first = any(_DAY_FIRST.search(text) and not _LEADING_YEAR.match(text) for text in texts)
     # pandas warns when it reads a spelling value by value.
     with warnings.catch_warnings(action="ignore"):
         read = pd.to_datetime(texts, errors="coerce", dayfirst=day_first, utc=True)

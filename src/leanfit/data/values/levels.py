@@ -21,11 +21,11 @@ from leanfit.data.spelling import (
 )
 from leanfit.data.table import BLANK, Ticks
 
-FEW_VALUES = 10  # This is a judgement: up to so many distinct numbers can be levels.
+FEW_VALUES = 10  # This is a judgement: up to this many distinct numbers can be levels.
 MANY_LEVELS = 100  # This is a judgement: a column with more levels is free text.
 _FULL_STOP = re.compile(r"(?<=[\w)])\.$")
-_WHOLE = re.compile(r"^(-?\d+)\.0+$")
-_CODE = re.compile(r"([A-Za-z]|0\d)\d+(\.\d+)?")
+_ZERO_DECIMALS = re.compile(r"^(-?\d+)\.0+$")
+_DIAGNOSIS_CODE = re.compile(r"([A-Za-z]|0\d)\d+(\.\d+)?")
 _GENOTYPE = re.compile(r"(([a-z])/?\2)+")
 
 
@@ -48,6 +48,7 @@ class Levels:
         return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
 
     def sorted(self) -> "Levels":
+        """Sort the levels as text, unless they are numbers or have an order of their own."""
         if self.numbers is not None or self.ordered:
             return self
         order = sorted(range(len(self.labels)), key=self.labels.__getitem__)
@@ -61,6 +62,7 @@ def recode(codes: Ints, new: Sequence[int] | Ints) -> Ints:
 
 
 def number_levels(values: Floats) -> Levels:
+    """Make a level of each distinct number, in ascending order."""
     blank = np.isnan(values)
     # Adding 0.0 removes a negative zero.
     distinct = np.unique(values[~blank] if blank.any() else values) + 0.0
@@ -80,8 +82,8 @@ def text_levels(spellings: Levels, known: Sequence[str] = ()) -> Levels:
     keys = [tidy(text) for text in spellings.labels]
     keys = ["" if is_blank_level(key) else _FULL_STOP.sub("", key) for key in keys]
     # Beside V10 or 042, the diagnosis 250.0 is not 250.
-    if not any(map(_CODE.fullmatch, [*keys, *known])):
-        keys = [_WHOLE.sub(r"\1", key) for key in keys]
+    if not any(map(_DIAGNOSIS_CODE.fullmatch, [*keys, *known])):
+        keys = [_ZERO_DECIMALS.sub(r"\1", key) for key in keys]
     if not _case_matters(set(keys) - {""}):
         keys = [key.casefold() for key in keys]
 
@@ -89,6 +91,7 @@ def text_levels(spellings: Levels, known: Sequence[str] = ()) -> Levels:
     if "" not in keys and len(set(keys)) == len(keys):
         return Levels(texts, spellings.codes)
 
+    # The spellings are taken from the commonest, so the first of each key becomes its label.
     counts = spellings.counts().tolist()
     code_of, labels, respelled = {"": BLANK}, list[str](), set[str]()
     for index in sorted(range(len(keys)), key=lambda index: (-counts[index], texts[index])):

@@ -1,4 +1,8 @@
-"""Numbers as people write them."""
+"""Parse numbers as people write them: with either decimal mark, thousands, currencies or limits.
+
+`readings` and its users parse one spelling at a time. `plain_numbers` and `plain_to_limits` cast
+whole columns with Arrow, and give up on anything that is not plain.
+"""
 
 import math
 import re
@@ -16,15 +20,15 @@ from leanfit.data.spelling import BLANKS_AMONG_NUMBERS, is_blank_number, tidy
 from leanfit.data.values.levels import Levels
 from leanfit.data.values.ticks import separator_of
 
-EXACT = 2.0**53  # A longer serial number loses digits as a float.
+EXACT_INTEGERS = 2.0**53  # A longer serial number loses digits as a float.
 _SAS_ZERO = (5.39e-79, 5.41e-79)  # This is how pandas reads the 0 of a SAS transport file.
-_LIMIT = re.compile(r"\s*(?:[<>]=?|[≤≥＜＞])(?=.*\d)")
+_LIMIT_SIGN = re.compile(r"\s*(?:[<>]=?|[≤≥＜＞])(?=.*\d)")
 _USUAL_BLANKS = [*BLANKS_AMONG_NUMBERS, *map(str.upper, BLANKS_AMONG_NUMBERS)]
 _NO_NUMBER = (math.nan, math.nan)
 _SAMPLE_CELLS = 20_000
-_SIGNS = str.maketrans("−–—‐’", "----'")
+_ASCII_SIGNS = str.maketrans("−–—‐’", "----'")
 _CURRENCY = r"(?:[A-Z]{0,2}[^\w\s.,+()%-]|USD|EUR|GBP|CHF|JPY|kr\.?|zł|Kč|円|元)"
-_WRITTEN = re.compile(
+_WRITTEN_NUMBER = re.compile(
     rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>[+-]?)"
     r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][+-]?\d+)?"
     rf" ?(?:(?P<percent>%)|(?P<after>{_CURRENCY}))?"
@@ -33,6 +37,7 @@ _QUANTITY = re.compile(r"[<>≤≥~≈]=? ?-?[\d.,]*\d.{0,12}|-?[\d.,]*\d ?[^\d]
 
 
 def _digits_pattern(mark: str, group: str) -> re.Pattern[str]:
+    """Match digits with this decimal `mark`, grouped in thousands or as in India (12,34,567)."""
     grouped = rf"[1-9]\d{{0,2}}([{group}' ]\d{{3}})+|[1-9]\d?([{group}]\d\d)+[{group}]\d{{3}}"
     return re.compile(rf"(\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+")
 
@@ -43,12 +48,12 @@ _WITH_POINT, _WITH_COMMA = _digits_pattern(".", ","), _digits_pattern(",", ".")
 @lru_cache(maxsize=4096)
 def readings(text: str) -> tuple[float, float]:
     """Return the value with a decimal point and with a decimal comma, each NaN if impossible."""
-    text = tidy(text).translate(_SIGNS)
+    text = tidy(text).translate(_ASCII_SIGNS)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]  # Accountants have two ways to write a minus.
     elif text.endswith("-"):
         text = "-" + text[:-1]
-    written = _WRITTEN.fullmatch(text) if len(text) < 400 else None
+    written = _WRITTEN_NUMBER.fullmatch(text) if len(text) < 400 else None
     if not written:
         return _NO_NUMBER
     sign, before, inner_sign, digits, exponent, percent, after = written.groups("")
@@ -78,7 +83,7 @@ def as_number(text: str, decimal: str | None = None) -> float:
 
 
 def without_codes(values: Floats, codes: Sequence[str], decimal: str | None) -> Floats:
-    """Blank the numbers that are codes for "not measured"."""
+    """Blank the numbers that are codes for "not measured", and restore the zeros of SAS."""
     if (zeros := (values > _SAS_ZERO[0]) & (values < _SAS_ZERO[1])).any():
         values = np.where(zeros, 0.0, values)
     for code in codes:
@@ -106,10 +111,11 @@ def is_quantity(text: str) -> bool:
 
 def without_limit_sign(text: str) -> str:
     """Turn `<0.05`, as laboratories write what is beyond their range, into `0.05`."""
-    return text[sign.end() :] if (sign := _LIMIT.match(text)) else text
+    return text[sign.end() :] if (sign := _LIMIT_SIGN.match(text)) else text
 
 
 def all_readings(texts: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return the values of these texts with a decimal point, and with a decimal comma."""
     both = np.array([readings(text) for text in texts], dtype=float).reshape(-1, 2)
     return both[:, 0], both[:, 1]
 
@@ -170,6 +176,7 @@ def _may_be_plain(column: pa.ChunkedArray) -> bool:
 
 
 def _convert(cells: Cells, names: list[str]) -> dict[str, Floats]:
+    """Cast all the columns in one call. If that fails, halve them to isolate those that do."""
     text = end_to_end([cells.columns[name] for name in names])
     values = _cast(text, cells)
     if values is not None:
@@ -179,6 +186,7 @@ def _convert(cells: Cells, names: list[str]) -> dict[str, Floats]:
 
 
 def _cast(text: pa.ChunkedArray, cells: Cells) -> Floats | None:
+    """Cast text to numbers, or return None unless each cell is a blank or has a single reading."""
     if point_may_group(cells) and pc.any(pc.match_substring(text, ".")).as_py():
         return None
     if cells.decimal == ",":

@@ -26,7 +26,7 @@ def _opposites(low: str, high: str) -> str:
 
 
 # Words between slashes take one place, since people differ on their order.
-_WRITTEN = (
+_WRITTEN_SCALES = (
     "never < almost never/hardly ever/very rarely < rarely/seldom < sometimes/occasionally"
     " < fairly often/often/frequently < very often/very frequently/usually/most of the time/mostly"
     " < almost always/nearly always < always/all the time/all of the time",
@@ -67,12 +67,12 @@ _WRITTEN = (
 )
 _SCALES = [
     {word: place for place, words in enumerate(scale.split(" < ")) for word in words.split("/")}
-    for scale in _WRITTEN
+    for scale in _WRITTEN_SCALES
 ]
 # Exports often number their answers, as in "1 - Never" and "Never (1)".
 _NUMBERING = re.compile(r"^\(?\d+\)?\s*[-=.:)]?\s*|\s*\(\d+\)$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_NOUN = re.compile(r"^(stage|grade|class) | (risk|pain)$")
+_SCALE_NOUN = re.compile(r"^(stage|grade|class) | (risk|pain)$")
 _DEGREE = re.compile(
     r"\b(very|somewhat|slightly|strongly|extremely|moderate(ly)?|fairly|quite|mild|severe"
     r"|at all|a little|a lot|never|always|less|more)\b"
@@ -80,8 +80,9 @@ _DEGREE = re.compile(
 
 
 def _key(label: str) -> str:
+    """Reduce a label to its words on a scale, so that "3 - High_risk" gives "high"."""
     words = _NUMBERING.sub("", _HUMP.sub(" ", tidy(label)).casefold().rstrip("."))
-    return _NOUN.sub("", " ".join(re.split(r"[\s_-]+", words)))
+    return _SCALE_NOUN.sub("", " ".join(re.split(r"[\s_-]+", words)))
 
 
 def known_order(labels: Sequence[str]) -> list[int]:

@@ -54,7 +54,7 @@ def in_order(
         return _arranged(levels, known) if is_known else levels
     if is_known and known:
         return _arranged(levels, _as_coded(known, answered))
-    graded = len(answered) >= FEWEST_STEPS and speak_of_degree(_of(levels, answered))
+    graded = len(answered) >= FEWEST_STEPS and speak_of_degree(_labels_at(levels, answered))
     return _arranged(levels, answered if directed or graded else [], listed)
 
 
@@ -63,12 +63,15 @@ def ranks(levels: Levels) -> Floats:
     return np.where((levels.codes >= 0) & (levels.codes < levels.scale), levels.codes + 1, np.nan)
 
 
-def _of(levels: Levels, indices: Sequence[int]) -> list[str]:
+def _labels_at(levels: Levels, indices: Sequence[int]) -> list[str]:
     return [levels.labels[index] for index in indices]
 
 
 def _as_coded(known: list[int], answered: list[int]) -> list[int]:
-    """Run a common scale in the direction of its codes, which may add a word within it."""
+    """Order a common scale as its codes do, which may reverse it or add a word within it.
+
+    `known` is in the order of the common scale, and `answered` in that of the codes.
+    """
     coded = [index for index in answered if index in known]
     if coded not in (known, known[::-1]):
         return known  # The codes follow the alphabet, as those of Stata's `encode` do.
@@ -118,7 +121,7 @@ def _arranged(levels: Levels, scale: Sequence[int], listed: Sequence[int] = ()) 
     order = list(dict.fromkeys([*scale, *rest]))
     return replace(
         levels,
-        labels=_of(levels, order),
+        labels=_labels_at(levels, order),
         codes=recode(levels.codes, np.argsort(order)),
         numbers=levels.numbers and tuple(levels.numbers[index] for index in order),
         ordered=True,

@@ -35,14 +35,20 @@ from leanfit.data.wording import count, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Answer
 
-_CODE = re.compile(r"[A-Z]+[\d.]+")
+_LETTERED_CODE = re.compile(r"[A-Z]+[\d.]+")
 _LETTERED_NUMBER = re.compile(r"([A-Z]*)\d+([A-Z]*)")
-# This is a judgement: a measurement has so many kinds of letter, such as K, M and B.
-_MOST_MARKS = 3
+# A measurement has at most this many kinds of letter, such as K, M and B.
+_MOST_UNIT_LETTERS = 3
 
 
 @dataclass(frozen=True)
 class TextColumn:
+    """One column of `cells`, with its codes for "not measured".
+
+    A *spelling* is a distinct cell. Each is a blank, a numeral, a limit such as `<0.05`, or other
+    text. The arrays here have one entry for each spelling, unless they are said to be by row.
+    """
+
     cells: Cells
     name: str
     missing: Sequence[str]
@@ -60,19 +66,38 @@ class TextColumn:
 
     @cached_property
     def _readings(self) -> tuple[Floats, Floats]:
+        """Return each spelling's value with a decimal point, and with a decimal comma."""
         return all_readings([without_limit_sign(text) for text in self.spellings.labels])
 
     @cached_property
     def _limits(self) -> Bools:
+        """Mark the spellings that are a number after < or >."""
         signed = [without_limit_sign(text) != text for text in self.spellings.labels]
         return np.array(signed, bool) & ~np.isnan(np.fmin(*self._readings))
 
     @cached_property
-    def _values(self) -> Floats:
+    def _numerals(self) -> Bools:
+        """Mark the spellings that are a number and no limit."""
+        return ~np.isnan(np.fmin(*self._readings)) & ~self._limits
+
+    @cached_property
+    def non_numbers(self) -> Bools:
+        """Mark the spellings that are neither numerals nor blanks. Limits are among them."""
+        pairs = zip(self.spellings.labels, self._numerals.tolist(), strict=True)
+        return np.array([not (numeral or is_blank_number(text)) for text, numeral in pairs], bool)
+
+    @cached_property
+    def _words(self) -> Bools:
+        """Mark the spellings that cannot be given a value at all."""
+        return self.non_numbers & ~self._limits
+
+    @cached_property
+    def _distinct_numbers(self) -> Floats:
         return np.unique(np.fmin(*self._readings)[self._numerals])
 
-    def _is_scale(self) -> bool:
-        return len(self._values) <= FEW_VALUES and bool(np.all(self._values % 1 == 0))
+    def _has_few_integers(self) -> bool:
+        values = self._distinct_numbers
+        return len(values) <= FEW_VALUES and bool(np.all(values % 1 == 0))
 
     @cached_property
     def _plain_to_limits(self) -> tuple[Floats, Bools] | None:
@@ -85,34 +110,26 @@ class TextColumn:
         return plain_to_limits(column, self.cells) if many else None
 
     def at_limit(self) -> int:
+        """Count the rows that give only a limit."""
         if self._plain_to_limits:
             return int(self._plain_to_limits[1].sum())
         return int(self.spellings.counts()[self._limits].sum())
-
-    @cached_property
-    def _numerals(self) -> Bools:
-        return ~np.isnan(np.fmin(*self._readings)) & ~self._limits
-
-    @cached_property
-    def strays(self) -> Bools:
-        """Mark the spellings that are neither numbers nor blanks."""
-        pairs = zip(self.spellings.labels, self._numerals.tolist(), strict=True)
-        return np.array([not (numeral or is_blank_number(text)) for text, numeral in pairs], bool)
 
     def levels(self) -> Levels:
         return text_levels(self.spellings)
 
     def numbers(self) -> Floats:
+        """Return each row's number, or ask about the text. Dates such as 2024-01-31 count days."""
         if self._plain_to_limits:
             return without_codes(self._plain_to_limits[0], self.missing, self.cells.decimal)
-        if not np.any(self.strays & ~self._limits):
-            return self._by_row(self.spelled_numbers())
+        if not self._words.any():
+            return self._by_row(self._value_of_spellings())
         texts = np.array([trim(text) for text in self.spellings.labels], dtype=object)
-        days = None if self._numerals.any() else days_since_1970(list(texts[self.strays]))
+        days = None if self._numerals.any() else days_since_1970(list(texts[self.non_numbers]))
         if days is None:
-            raise self._stray_error()
+            raise self._words_question()
         values = np.full(len(texts), np.nan)
-        values[self.strays] = days
+        values[self.non_numbers] = days
         return self._by_row(values)
 
     def inferred(self, categorical: bool) -> Floats | Levels:
@@ -123,7 +140,7 @@ class TextColumn:
         texts = self.spellings.labels
         if len(texts) > 10 * MANY_LEVELS and not np.isfinite(all_readings(texts[:500])).any():
             mixed = False  # This is plainly text, so not every spelling needs to be read.
-        elif not self.strays.any():
+        elif not self.non_numbers.any():
             return number_levels(self.numbers()) if declared else self.numbers()
         elif not (categorical or declared) and self._is_measured_to_limits():
             return self.numbers()
@@ -135,12 +152,12 @@ class TextColumn:
     def _is_measured_to_limits(self) -> bool:
         """Tell `<0.05` among measurements from bands such as `<50`, or the scale 0, 1, `>1`."""
         rare = 10 * self.at_limit() < self.spellings.counts()[self._numerals].sum()
-        return np.array_equal(self.strays, self._limits) and (rare or not self._is_scale())
+        return not self._words.any() and (rare or not self._has_few_integers())
 
-    def spelled_numbers(self) -> Floats:
+    def _value_of_spellings(self) -> Floats:
         """Return each spelling's value, or NaN.
 
-        The column settles `1,200`, or else the file does.
+        The column's other numbers settle what `1,200` means, or else the file's do, or the user.
         """
         point, comma = self._readings
         shown = marks_shown(point, comma)
@@ -178,41 +195,42 @@ class TextColumn:
             )
 
     def _check_mixture(self) -> bool:
-        """Tell whether these levels pass for numbers, and refuse measurements with text in them.
+        """Refuse measurements with text among them, and tell whether these levels pass for numbers.
 
-        The shares and counts here are judgements.
+        The caller has found that some spellings are no numbers.
         """
         if named_like_id(self.name) or is_unnamed(self.name):
             return False
         counts = self.spellings.counts()
-        stray_counts, numerals = counts[self.strays], counts[self._numerals].sum()
-        share = stray_counts.sum() / (stray_counts.sum() + numerals)
-        strays = [self.spellings.labels[index] for index in np.flatnonzero(self.strays)[:200]]
-        measured = 2 * sum(map(is_quantity, strays)) > len(strays)
+        text_counts, numerals = counts[self.non_numbers], counts[self._numerals].sum()
+        share = text_counts.sum() / (text_counts.sum() + numerals)
+        texts = [self.spellings.labels[index] for index in np.flatnonzero(self.non_numbers)[:200]]
+        measured = 2 * sum(map(is_quantity, texts)) > len(texts)
 
-        if self._is_scale():
+        values = self._distinct_numbers
+        if self._has_few_integers():
             # 0, 1, 2 and 3+ are levels, unless the text is rare enough to be a slip.
-            faulty = share < 0.1 and stray_counts.min() < 5
-        elif _are_numbered_and_lettered(self._values, strays) or _are_codes(self._values, strays):
+            faulty = share < 0.1 and text_counts.min() < 5
+        elif _are_numbered_and_lettered(values, texts) or _are_codes(values, texts):
             faulty = False
         elif len(counts) > MANY_LEVELS and not measured:
             # Tickets and diagnoses such as V57 are codes, although most of them are digits.
-            coded = share >= 0.1 or all(map(_CODE.fullmatch, strays))
-            faulty = len(strays) <= FEW_VALUES or not coded
+            coded = share >= 0.1 or all(map(_LETTERED_CODE.fullmatch, texts))
+            faulty = len(texts) <= FEW_VALUES or not coded
         else:
-            faulty = share <= 0.5 or (measured and len(self._values) > FEW_VALUES)
-        if faulty and np.any(self.strays & ~self._limits):
-            raise self._stray_error(may_be_levels=True)
-        return share <= 0.5 or (measured and len(strays) > FEW_VALUES)
+            faulty = share <= 0.5 or (measured and len(values) > FEW_VALUES)
+        if faulty and self._words.any():
+            raise self._words_question(may_be_levels=True)
+        return share <= 0.5 or (measured and len(texts) > FEW_VALUES)
 
-    def _stray_error(self, may_be_levels: bool = False) -> InputError:
-        strays, labels = self.strays & ~self._limits, self.spellings.labels
-        row, spelling = self._first(strays)
-        others = int(self.spellings.counts()[strays].sum()) - 1
+    def _words_question(self, may_be_levels: bool = False) -> InputError:
+        labels = self.spellings.labels
+        row, spelling = self._first(self._words)
+        others = int(self.spellings.counts()[self._words].sum()) - 1
         also = f" (nor {'is' if others == 1 else 'are'} {count(others, 'other cell')})"
         message = f"{self._cell(row)}, which is not a number{also if others else ''}."
         words, counts = Counter[str](), self.spellings.counts().tolist()
-        for index in np.flatnonzero(strays).tolist():
+        for index in np.flatnonzero(self._words).tolist():
             words[trim(labels[index])] += counts[index]
         if are_dates([trim(labels[spelling])]):
             message += " To count as a number of days, every date must be written as 2024-01-31."
@@ -222,6 +240,7 @@ class TextColumn:
         )
 
     def _cell(self, row: int) -> str:
+        """Say where a row's cell is and what it holds, as a message begins."""
         text = self.spellings.labels[self.spellings.codes[row]]
         return f"In {self.cells.where(row)}, column {self.name} holds {quoted(trim(text))}"
 
@@ -231,20 +250,21 @@ class TextColumn:
         return row, int(self.spellings.codes[row])
 
     def _by_row(self, values: Floats) -> Floats:
+        """Expand a value for each spelling to one for each row."""
         return np.append(values, np.nan)[self.spellings.codes]
 
 
-def _are_codes(values: Floats, strays: Sequence[str]) -> bool:
+def _are_codes(values: Floats, texts: Sequence[str]) -> bool:
     """Tell whether these are labels such as 14, 14A and M60, or a long run with a 136A."""
-    lettered = [_LETTERED_NUMBER.fullmatch(trim(text)) for text in strays]
+    lettered = [_LETTERED_NUMBER.fullmatch(trim(text)) for text in texts]
     if np.any(values % 1) or not all(lettered):
         return False
     marks = {match.groups() for match in lettered if match}
     in_turn = len(values) > MANY_LEVELS and values[0] == 1 and np.mean(np.diff(values) == 1) > 0.9
-    return len(marks) > _MOST_MARKS or bool(in_turn)
+    return len(marks) > _MOST_UNIT_LETTERS or bool(in_turn)
 
 
-def _are_numbered_and_lettered(values: Floats, strays: Sequence[str]) -> bool:
+def _are_numbered_and_lettered(values: Floats, texts: Sequence[str]) -> bool:
     """Tell whether these are labels such as the chromosomes: 1 to 22, X and Y."""
-    letters = sum(len(text) == 1 and text.isupper() for text in strays)
+    letters = sum(len(text) == 1 and text.isupper() for text in texts)
     return letters > 1 and len(values) <= 30 and np.array_equal(values - 1, range(len(values)))

@@ -1,7 +1,7 @@
-"""Codes that stand for no answer, as the value labels of a Stata, SPSS, SAS or R file tell."""
+"""Find the codes that stand for no answer, by the value labels of a Stata, SPSS, SAS or R file."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -19,15 +19,16 @@ _NO_ANSWER = re.compile(
     r"declined to answer|prefer not to (say|answer)|missing( data| value)?|unknown|unsure|"
     r"inapplicable|does not apply|skipped|dk|iap|niu|n/?a"
 )
-_PARTS = re.compile(r"(?<!\bn)/|[,;()\[\]]| or ")
+_PART_SEPARATORS = re.compile(r"(?<!\bn)/|[,;()\[\]]| or ")
 _LEADING_CODE = re.compile(r"^\W*\d+\W*")
+# By convention, surveys code a non-answer as a negative number, or as 7, 8, 9, 77, 98, 999, ...
 USUAL_CODE = re.compile(r"-\d+|9*[789]|77+|88+")
 
 
 def is_unanswered(text: str) -> bool:
     """Tell whether these words, such as "Don't know / refused", say that there is no answer."""
     words = _LEADING_CODE.sub("", tidy(text).casefold())
-    parts = [part.strip(" .") for part in _PARTS.split(words) if part.strip(" .")]
+    parts = [part.strip(" .") for part in _PART_SEPARATORS.split(words) if part.strip(" .")]
     return bool(parts) and all(map(_NO_ANSWER.fullmatch, parts))
 
 
@@ -44,34 +45,54 @@ def unanswered_codes(
 
     A predictor whose every value has a label keeps "Don't know" as a level, unless it is `numeric`.
     """
-    codes, seen, classes = {}, {}, []
+    codes, reported, with_classes = {}, {}, []
     for name in cells.value_labels:
-        labels, has_words = _labels(cells, name), not is_number(cells.columns[name])
+        has_words = not is_number(cells.columns[name])
         as_levels = has_words and name not in numeric
-        if not labels or (name not in targets and (as_levels or name not in predictors)):
-            continue
-        numbers = _numbers(cells, name)
-        blank = [code for code, label in labels.items() if is_unanswered(label)]
-        if as_levels:
-            # As the second of two answers, "Refused" is an outcome like any other.
-            blank = [code for code in blank if USUAL_CODE.fullmatch(number_label(code))]
-            if len(np.setdiff1d(numbers[~np.isnan(numbers)], blank)) < 2:
-                continue
-        elif name not in targets:
+        if name in targets:
+            blank = _blank_classes(cells, name) if as_levels else _labelled_unanswered(cells, name)
+        elif name in predictors and not as_levels:
             # A predictor's blank has an effect of its own, so nothing is lost if this is real.
-            blank = sorted({*blank, *labelled_negatives(cells, name)})
-        if blank:
-            words = [labels[code] for code in blank] if has_words else []
-            codes[name] = (*map(number_label, blank), *words)
+            blank = sorted({*_labelled_unanswered(cells, name), *labelled_negatives(cells, name)})
+        else:
+            continue
+        if not blank:
+            continue
+        labels, numbers = _labels(cells, name), _numbers(cells, name)
+        words = [labels[code] for code in blank] if has_words else []
+        codes[name] = (*map(number_label, blank), *words)
         if held := [code for code in blank if code in numbers]:
-            said = listing([f"{number_label(code)} ({quoted(labels[code])})" for code in held])
-            seen[name] = f"{said} in {name} ({count(int(np.isin(numbers, held).sum()), 'row')})"
-            classes += [name] if as_levels else []
-    if not seen:
-        return codes, []
-    message = f"By the file's labels, these codes were read as blank: {listing([*seen.values()])}."
-    keep = (Answer(f"They are classes of {name} too", {"categorical": [name]}) for name in classes)
-    return codes, [Finding("unanswered", tuple(seen), message, tuple(keep))]
+            listed = listing([f"{number_label(code)} ({quoted(labels[code])})" for code in held])
+            rows = int(np.isin(numbers, held).sum())
+            reported[name] = f"{listed} in {name} ({count(rows, 'row')})"
+            with_classes += [name] if as_levels else []
+    return codes, [_finding(reported, with_classes)] if reported else []
+
+
+def _labelled_unanswered(cells: Cells, name: str) -> list[float]:
+    return [code for code, label in _labels(cells, name).items() if is_unanswered(label)]
+
+
+def _blank_classes(cells: Cells, name: str) -> list[float]:
+    """Find the classes of a target that are no answer, and have a code that is usual for that.
+
+    As the second of two answers, "Refused" is an outcome like any other.
+    """
+    unanswered = _labelled_unanswered(cells, name)
+    blank = [code for code in unanswered if USUAL_CODE.fullmatch(number_label(code))]
+    if not blank:
+        return []
+    numbers = _numbers(cells, name)
+    return blank if len(np.setdiff1d(numbers[~np.isnan(numbers)], blank)) >= 2 else []
+
+
+def _finding(reported: Mapping[str, str], with_classes: Sequence[str]) -> Finding:
+    listed = listing(list(reported.values()))
+    message = f"By the file's labels, these codes were read as blank: {listed}."
+    answers = [
+        Answer(f"They are classes of {name} too", {"categorical": [name]}) for name in with_classes
+    ]
+    return Finding("unanswered", tuple(reported), message, tuple(answers))
 
 
 def labelled_negatives(cells: Cells, name: str) -> list[float]:
@@ -95,5 +116,6 @@ def _labels(cells: Cells, name: str) -> dict[float, str]:
 
 
 def _numbers(cells: Cells, name: str) -> Floats:
+    """Return the codes of a column with value labels, whichever form it has."""
     column = cells.columns[name]
     return np.asarray((column if is_number(column) else cells.other_forms[name]).to_numpy(), float)

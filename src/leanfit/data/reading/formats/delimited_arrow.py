@@ -1,7 +1,7 @@
-"""The quick way through a delimited file, for as long as every line is one row or is empty.
+"""Parse a delimited file with Arrow, for as long as every line is one row or is empty.
 
 Arrow's own threads hold the whole table beside its copy, which takes longer and far more memory.
-Here small parts are parsed, and their numbers go straight to their place.
+Here small parts are parsed, and their numbers go straight into the array that a study will use.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -17,17 +17,17 @@ from pyarrow import csv
 from leanfit.arrays import Floats, Ints
 from leanfit.data.cells import in_threads, is_text
 from leanfit.data.reading.encoding import TextFile, line_feeds
-from leanfit.data.reading.formats.delimited_dialect import Dialect
+from leanfit.data.reading.formats.delimited_dialect import TextDialect
 
-_BLANKS = ["", "NA"]
+_NULL_VALUES = ["", "NA"]
 
 
 @dataclass(frozen=True)
-class Regular:
-    """The start of a file's body, or all of it."""
+class RegularRows:
+    """The rows that Arrow could parse, which are the first of the file or all of them."""
 
     columns: list[pa.ChunkedArray]
-    lines: Ints  # Each row has its line in the file, from 1.
+    lines: Ints  # These are the rows' lines in the file, from 1.
     stop: int | None  # The rest of the file begins at this byte, if there is any.
     next_line: int  # The rest begins at this line.
 
@@ -37,14 +37,14 @@ class _Chunk:
     """A run of whole lines, parsed into columns."""
 
     columns: list[pa.ChunkedArray]
-    lines: Ints  # Each row has its line in the chunk, from 0.
+    lines: Ints  # These are the rows' lines in the chunk, from 0.
     line_feeds: int
     size: int  # This counts bytes.
 
 
 def read_regular(
-    text: TextFile, dialect: Dialect, numeric: Collection[int], storage: Floats
-) -> Regular:
+    text: TextFile, dialect: TextDialect, numeric: Collection[int], storage: Floats
+) -> RegularRows:
     """Put the `numeric` columns in `storage`. One that turns out to hold a word becomes text."""
     width, still_numeric = dialect.header.width, set(numeric)
 
@@ -55,7 +55,7 @@ def read_regular(
     texts: list[dict[int, pa.ChunkedArray]] = []  # Each part has its text columns, by place.
     lines: list[Ints] = [np.arange(0)]
     rows, line, reached, stop = 0, dialect.body_line, dialect.body_start, None
-    for part in in_threads(lambda data: _part(data, dialect, still_numeric.copy()), parts()):
+    for part in in_threads(lambda data: _parse_chunk(data, dialect, still_numeric.copy()), parts()):
         if part is None:
             stop = reached
             break
@@ -64,48 +64,51 @@ def read_regular(
         for place in still_numeric:
             storage[rows : rows + len(part.lines), place] = part.columns[place].to_numpy()
         lines.append(line + part.lines)
-        rows, line, reached = rows + len(part.lines), line + part.line_feeds, reached + part.size
+        rows += len(part.lines)
+        line += part.line_feeds
+        reached += part.size
 
-    # Codes such as 250.10 must be as typed, so these columns are read again where they were not.
+    # A column that turned out to hold a word may hold codes such as 250.10, which must stay as
+    # typed. So the parts in which it was parsed as numbers are parsed again.
     worded = {place: pa.string() for place in numeric if place not in still_numeric}
-    early = max((n for n, has in enumerate(texts, 1) if worded.keys() - has.keys()), default=0)
-    again = in_threads(lambda data: _parse(data, dialect, worded), islice(parts(), early))
-    for has, columns in zip(texts, again, strict=False):
-        has.update(zip(worded, columns, strict=True))
+    redone = max((n for n, own in enumerate(texts, 1) if worded.keys() - own.keys()), default=0)
+    again = in_threads(lambda data: _parse(data, dialect, worded), islice(parts(), redone))
+    for own, columns in zip(texts, again, strict=False):
+        own.update(zip(worded, columns, strict=True))
 
     columns = [
         pa.chunked_array([storage[:rows, place]])
         if place in still_numeric
-        else pa.chunked_array([chunk for has in texts for chunk in has[place].chunks], pa.string())
+        else pa.chunked_array([chunk for own in texts for chunk in own[place].chunks], pa.string())
         for place in range(width)
     ]
-    return Regular(columns, np.concatenate(lines), stop, line)
+    return RegularRows(columns, np.concatenate(lines), stop, line)
 
 
-def _part(data: bytes, dialect: Dialect, numeric: Collection[int]) -> _Chunk | None:
+def _parse_chunk(data: bytes, dialect: TextDialect, numeric: Collection[int]) -> _Chunk | None:
     """Parse a run of lines, or return None if some line is not one row."""
     as_text = dict.fromkeys(range(dialect.header.width), pa.string())
     try:
         columns = _parse(data, dialect, as_text | dict.fromkeys(numeric, pa.float64()))
-    except pa.ArrowInvalid:
+    except pa.ArrowInvalid:  # Either a line is irregular, or a numeric column holds a word.
         try:
             columns = _parse(data, dialect, as_text)
         except pa.ArrowInvalid:
             return None
         for place in numeric:
             with suppress(pa.ArrowInvalid):
-                blank = pc.is_in(columns[place], pa.array(_BLANKS))
+                blank = pc.is_in(columns[place], pa.array(_NULL_VALUES))
                 columns[place] = pc.if_else(blank, None, columns[place]).cast(pa.float64())
     rows, feeds = len(columns[0]), line_feeds(data)
     lines = np.arange(rows) if rows == feeds + (data[-1:] != b"\n") else _filled_lines(data)
     open_quote = rows > 0 and "\n" in str(columns[-1][-1].as_py())
-    return (
-        _Chunk(columns, lines, feeds, len(data)) if len(lines) == rows and not open_quote else None
-    )
+    if len(lines) != rows or open_quote:  # A quoted cell runs over the end of a line.
+        return None
+    return _Chunk(columns, lines, feeds, len(data))
 
 
 def _parse(
-    data: bytes, dialect: Dialect, types: Mapping[int, pa.DataType]
+    data: bytes, dialect: TextDialect, types: Mapping[int, pa.DataType]
 ) -> list[pa.ChunkedArray]:
     """Parse the columns at the places that have `types`."""
     own = pa.allocate_buffer(len(data))  # Arrow must never call back into Python.
@@ -116,7 +119,9 @@ def _parse(
         pa.BufferReader(own),
         csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
         csv.ParseOptions(delimiter=dialect.separator),
-        csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), null_values=_BLANKS),
+        csv.ConvertOptions(
+            column_types=wanted, include_columns=list(wanted), null_values=_NULL_VALUES
+        ),
     ).columns
 
 

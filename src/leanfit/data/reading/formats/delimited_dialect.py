@@ -13,8 +13,8 @@ from leanfit.data.reading.encoding import TextFile, refuse_binary
 from leanfit.data.reading.layout.header import Header, find_header
 from leanfit.settings import FileOptions
 
-# The first stands for any run of spaces, and the second for runs of two or more.
-_SPACES, _GAPS = " ", "  "
+# As separators, the first stands for any run of spaces, and the second for runs of two or more.
+_ANY_SPACES, _WIDE_GAPS = " ", "  "
 _HEAD_LINES, _HEAD_CHARACTERS = 300, 500_000
 
 
@@ -25,36 +25,39 @@ class SplitLine:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class TextDialect:
     """How a delimited file is written, and where its header and body are."""
 
     separator: str
     padded_quotes: bool  # A space may come before a quote, as in: 1, "a, b"
     header: Header
-    head: list[SplitLine]
+    head: list[SplitLine]  # These are the first lines, among which the header was sought.
     body_line: int  # This is the first line under the header.
     body_start: int  # This is that line's first byte.
 
 
-def find_dialect(text: TextFile, names: Sequence[str], options: FileOptions) -> Dialect:
+def find_dialect(text: TextFile, names: Sequence[str], options: FileOptions) -> TextDialect:
     """Find the separator under which a row holds the names and is as wide as the rows below."""
     csv.field_size_limit(2**31 - 1)
     lines = _head(text)
     head = "".join(lines)
     stated = re.match(r'"?sep=([^\w\r\n"])"?[\r\n,;]', head, re.IGNORECASE)
+    # A semicolon is always tried, as it keeps a single column of numbers such as 1,5 whole.
     usual = [stated[1]] if stated else [s for s in DELIMITERS if s in head] + [";"]
     dialects = _dialects(lines, dict.fromkeys(usual), names, options)
     if not dialects:
         raise unreadable("The file is empty. It needs a header and some rows.")
-    best = max(dialects, key=lambda dialect: dialect.header.rank)
-    if len(best.header.cells) > 1 or (best.header.hits and best.header.first) or stated:
+    best = max(dialects, key=lambda dialect: dialect.header.score)
+    header = best.header
+    if stated or len(header.cells) > 1 or (header.names_across and header.is_first):
         return best
-    return max(
-        [best, *_dialects(lines, [_SPACES, _GAPS], names, options)], key=lambda it: it.header.rank
-    )
+    # Each line is a single cell, so the columns may be parted by spaces.
+    spaced = _dialects(lines, [_ANY_SPACES, _WIDE_GAPS], names, options)
+    return max([best, *spaced], key=lambda dialect: dialect.header.score)
 
 
 def _head(text: TextFile) -> list[str]:
+    """Return the first lines, and fewer of them if they are very long."""
     lines, characters = [], 0
     for line in islice(text.lines(), _HEAD_LINES):
         if len(line) > limits.MAX_COLUMNS * 10:  # A vast row is refused before it is split.
@@ -69,7 +72,8 @@ def _head(text: TextFile) -> list[str]:
 
 def _dialects(
     lines: list[str], separators: Iterable[str], names: Sequence[str], options: FileOptions
-) -> list[Dialect]:
+) -> list[TextDialect]:
+    """Find the header under each of these separators."""
     dialects = []
     for separator in separators:
         padded = any(f'{separator} "' in line for line in lines)
@@ -81,9 +85,10 @@ def _dialects(
         above, below = lines[: line - 1], lines[line - 1 :]
         one_column = len(head[header.row].cells) == 1 and header.width == 2
         if one_column and not any(text.startswith('"') for text in below):
-            header = replace(header, width=1, fit=0.0)  # Here 1,5 is a number, and no named row.
+            # Under a single name, 1,5 is one number, and not a row's name with its value.
+            header = replace(header, width=1, regular_share=0.0)
         start = len("".join(above).encode())
-        dialects.append(Dialect(separator, padded, header, head, line, start))
+        dialects.append(TextDialect(separator, padded, header, head, line, start))
     return dialects
 
 
@@ -96,14 +101,14 @@ def split_lines(
     def feed() -> Iterator[str]:
         nonlocal latest
         for latest in lines:
-            if separator == _GAPS:
+            if separator == _WIDE_GAPS:
                 latest = re.sub(r"\s\s+|\t", "\t", latest.strip())
-            elif separator == _SPACES:
+            elif separator == _ANY_SPACES:
                 latest = latest.strip().replace("\t", " ")
             yield latest
 
-    delimiter = "\t" if separator == _GAPS else separator
-    skip = padded or separator == _SPACES
+    delimiter = "\t" if separator == _WIDE_GAPS else separator
+    skip = padded or separator == _ANY_SPACES
     reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=skip, strict=True)
     while True:
         before = reader.line_num

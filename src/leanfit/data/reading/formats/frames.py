@@ -1,4 +1,4 @@
-"""Cells from tables that know their types: pandas and Polars frames, and Arrow tables."""
+"""Read the tables that know their types: pandas and Polars frames, and Arrow tables."""
 
 import datetime
 import re
@@ -12,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leanfit.data import limits
-from leanfit.data.cells import Cells, by_place, is_number
+from leanfit.data.cells import Cells, grid_of, is_number
 from leanfit.data.hints import named_like_id
 from leanfit.data.limits import unreadable
 from leanfit.data.names import name_key
 from leanfit.data.spelling import number_label
 
+# As text, 1.234 could mean thousands. With a zero after it, it cannot.
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -48,8 +49,9 @@ def from_frame(frame: Any, names: Sequence[str] = (), row_names: bool = False) -
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         return _from_pandas(frame, names, row_names)
     if hasattr(frame, "to_arrow") and hasattr(frame, "with_columns"):
-        vast = [name for name, kind in frame.schema.items() if str(kind).endswith("Int128")]
-        frame = frame.with_columns(frame[name].cast(str) for name in vast).to_arrow()
+        # Arrow has no integers of 128 bits.
+        too_wide = [name for name, kind in frame.schema.items() if str(kind).endswith("Int128")]
+        frame = frame.with_columns(frame[name].cast(str) for name in too_wide).to_arrow()
     if not isinstance(frame, pa.Table):
         hint = " Wrap it in pandas.DataFrame(...)." if isinstance(frame, Mapping | list) else ""
         given = type(frame).__name__
@@ -61,20 +63,38 @@ def from_frame(frame: Any, names: Sequence[str] = (), row_names: bool = False) -
 
 
 def declared_levels(codes: pa.Array, labels: Iterable[Any], ordered: bool) -> pa.ChunkedArray:
+    """Build a column that its source declared categorical."""
     return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, _text(labels), ordered=ordered)])
 
 
 def _from_arrow(header: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> Cells:
-    spans = frozenset(str(i) for i, it in enumerate(columns) if pa.types.is_duration(it.type))
-    return replace(by_place(header, list(map(_simple, columns))), durations=spans)
+    durations = frozenset(str(i) for i, it in enumerate(columns) if pa.types.is_duration(it.type))
+    return replace(grid_of(header, list(map(_simplified, columns))), durations=durations)
 
 
 def _from_pandas(frame: Any, names: Sequence[str], row_names: bool) -> Cells:
     limits.check_shape(*frame.shape)
-    header = [_name(label) for label in frame.columns]
-    columns: list[Any] = [None] * len(header)
+    header, columns = [_name(label) for label in frame.columns], _pandas_columns(frame)
+
+    # A level of the index becomes a column if it is sought, or is named like an ID.
+    sought = {name_key(name) for name in names}
+    for level, label in enumerate(frame.index.names):
+        name = "" if label is None else _name(label)
+        if name and name not in header and (named_like_id(name) or name_key(name) in sought):
+            header.append(name)
+            columns.append(_from_series(frame.index.get_level_values(level).to_series()))
+    # Otherwise an index of text may hold the keys of a join, or a transposed table's variables.
+    labelled = len(header) == frame.shape[1] and frame.index.inferred_type == "string"
+    if labelled and (row_names or frame.index.isin(set(names) - set(header)).any()):
+        header.insert(0, "" if frame.index.name in (None, *header) else _name(frame.index.name))
+        columns.insert(0, _from_series(frame.index.to_series()))
+    return replace(_from_arrow(header, columns), positions=np.arange(len(frame)))
+
+
+def _pandas_columns(frame: Any) -> list[pa.ChunkedArray]:
+    """Convert each type of number in one block, since a wide frame is slow to take apart."""
     dtypes = list(frame.dtypes)
-    # One block for each type of number: a wide frame is slow to take apart column by column.
+    columns: list[Any] = [None] * len(dtypes)
     for dtype in {dtype for dtype in dtypes if isinstance(dtype, np.dtype) and dtype.kind in "iuf"}:
         places = [place for place, other in enumerate(dtypes) if other == dtype]
         block = frame if len(places) == len(dtypes) else frame.iloc[:, places]
@@ -85,18 +105,7 @@ def _from_pandas(frame: Any, names: Sequence[str], row_names: bool) -> Cells:
     if others := [place for place, column in enumerate(columns) if column is None]:
         for place, (_, series) in zip(others, frame.iloc[:, others].items(), strict=True):
             columns[place] = _from_series(series)
-
-    sought = {name_key(name) for name in names}
-    for level, label in enumerate(frame.index.names):
-        name = "" if label is None else _name(label)
-        if name and name not in header and (named_like_id(name) or name_key(name) in sought):
-            header.append(name)
-            columns.append(_from_series(frame.index.get_level_values(level).to_series()))
-    labelled = len(header) == len(dtypes) and frame.index.inferred_type == "string"
-    if labelled and (row_names or frame.index.isin(set(names) - set(header)).any()):
-        header.insert(0, "" if frame.index.name in (None, *header) else _name(frame.index.name))
-        columns.insert(0, _from_series(frame.index.to_series()))
-    return replace(_from_arrow(header, columns), positions=np.arange(len(frame)))
+    return columns
 
 
 def _name(label: Any) -> str:
@@ -117,7 +126,7 @@ def _from_series(series: Any) -> pa.ChunkedArray:
     return pa.chunked_array([_text(series.astype(object).where(series.notna(), None))])
 
 
-def _simple(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _simplified(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Return the column as numbers, text, or declared levels."""
     kind = column.type
     if is_number(column):

@@ -12,7 +12,7 @@ from leanfit.data.reading.encoding import decoded
 from leanfit.data.reading.formats.frames import from_frame, in_one_cell
 from leanfit.settings import FileOptions
 
-_SPACES = re.compile(r"\s*")
+_WHITESPACE = re.compile(r"\s*")
 _MEMORY_PER_BYTE = 10  # Each value becomes a Python object.
 
 
@@ -35,16 +35,19 @@ def read_json(data: bytes, names: Sequence[str], options: FileOptions) -> Cells:
 
 
 def _documents(text: str) -> Iterator[Any]:
+    """Yield the JSON values that follow each other in the text."""
     decoder, place = json.JSONDecoder(), 0
-    while (spaces := _SPACES.match(text, place)) and spaces.end() < len(text):
+    while (spaces := _WHITESPACE.match(text, place)) and spaces.end() < len(text):
         document, place = decoder.raw_decode(text, spaces.end())
         yield document
 
 
 def _records(document: Any) -> list[Any]:
+    """Find the rows in a single JSON value, which may have any of the layouts of pandas."""
     if isinstance(document, list):
         return document
     values = list(document.values())
+    # pandas can write the names apart from the rows.
     rows = document.get("data") if "columns" in document else None
     if isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return [dict(zip(document["columns"], row, strict=True)) for row in rows]
@@ -52,7 +55,7 @@ def _records(document: Any) -> list[Any]:
     lists = [value for value in values if isinstance(value, list) and value]
     if wrapped := [value for value in lists if isinstance(value[0], Mapping)]:
         return max(wrapped, key=len)
-    if len(lists) == len(values) and len(set(map(len, lists))) == 1:
+    if len(lists) == len(values) and len(set(map(len, lists))) == 1:  # Each list is a column.
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if all(isinstance(value, Mapping) and value.keys() == values[0].keys() for value in values):
         if all(map(str.isdigit, values[0])):  # By default, pandas writes numbered rows by column.

@@ -44,6 +44,8 @@ class _Parser(ParserXDR):
 
 
 def parse(data: bytes) -> RData:
+    """Parse the file, with a bound on the sequences that R stores in compact form."""
+
     def sequence(expand: Any, state: Any) -> Any:
         # R stores 1:n as three numbers. Damage can make it far longer than any stored column.
         state.value[0] = min(state.value[0], len(data) // 4)

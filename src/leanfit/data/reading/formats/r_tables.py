@@ -22,16 +22,16 @@ from leanfit.data.wording import listing
 from leanfit.findings import Finding
 from leanfit.settings import FileOptions
 
-_UNITS = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
+_DIFFTIME_UNITS = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
 
 
 def read_r(data: bytes, names: Sequence[str], options: FileOptions) -> Cells:
-    """Of several tables, read the one that has the names."""
+    """Read the file's table. If it has several, read the one that has the `names`."""
     saved, encoding = _tables(data, options.encoding)
     if options.sheet is not None:
         title = stated_sheet([*saved], options.sheet, "table")
         saved = {title: saved[title]}
-    tables = {title: _Table(table, encoding) for title, table in saved.items()}
+    tables = {title: _RTable(table, encoding) for title, table in saved.items()}
     holding = [title for title in tables if any(map(Names(tables[title].header()).get, names))]
     sizes = {title: tables[title].size() for title in holding or tables}
     title, findings = choose_sheet(sizes, names if holding else (), "table")
@@ -48,7 +48,9 @@ def _tables(data: bytes, stated: str | None) -> tuple[dict[str, RObject], str]:
 
 
 @dataclass
-class _Table:
+class _RTable:
+    """A data frame or matrix. Converting its columns fills in the last three fields."""
+
     saved: RObject
     encoding: str  # R marks some text as UTF-8 or Latin-1, and this is the encoding of the rest.
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
@@ -75,30 +77,30 @@ class _Table:
         return replace(cells, findings=(*cells.findings, finding))
 
     def _row_names(self) -> Any:
-        about = attributes(self.saved)
-        if "row.names" not in about:
-            return self._margin(self.saved, 0)
-        given = self._plain(about["row.names"])
+        attrs = attributes(self.saved)
+        if "row.names" not in attrs:
+            return self._dimnames(self.saved, 0)
+        given = self._plain(attrs["row.names"])
         automatic = np.ma.is_masked(given)  # R stores these as NA and the number of rows.
         return range(abs(given[1])) if automatic else given
 
-    def _margin(self, matrix: RObject, axis: int) -> Any:
+    def _dimnames(self, matrix: RObject, axis: int) -> Any:
         """Return the names of a matrix's rows or columns, or else their numbers."""
-        about = attributes(matrix)
-        names = about["dimnames"].value[axis] if "dimnames" in about else None
+        attrs = attributes(matrix)
+        names = attrs["dimnames"].value[axis] if "dimnames" in attrs else None
         if names is not None and names.info.type is RObjectType.STR:
             return self._plain(names)
-        return range(1, about["dim"].value[axis] + 1)
+        return range(1, attrs["dim"].value[axis] + 1)
 
     def _parts(self, table: RObject) -> Iterator[tuple[str, RObject]]:
         """Yield the named columns of a data frame, a matrix or a plain list."""
-        about = attributes(table)
+        attrs = attributes(table)
         if table.info.type is RObjectType.VEC:
-            names = self._plain(about["names"]) if "names" in about else [""] * len(table.value)
+            names = self._plain(attrs["names"]) if "names" in attrs else [""] * len(table.value)
             yield from zip([name or "" for name in names], table.value, strict=True)
             return
-        rows = about["dim"].value[0]
-        for place, name in enumerate(self._margin(table, 1)):
+        rows = attrs["dim"].value[0]
+        for place, name in enumerate(self._dimnames(table, 1)):
             values = table.value[place * rows : (place + 1) * rows]
             yield str(name), replace(table, value=values, attributes=None)
 
@@ -111,7 +113,7 @@ class _Table:
             for inner, part in parts:
                 yield from self._columns(f"{name}.{inner}" if len(parts) > 1 else name, part)
         elif "POSIXlt" in classes(column):
-            yield name, self._clock_times(column)
+            yield name, self._posixlt(column)
         elif column.info.type in VECTORS:
             yield name, self._vector(name, column)
         elif column.info.type is RObjectType.VEC and all(map(_is_simple, column.value)):
@@ -126,15 +128,16 @@ class _Table:
         return in_one_cell(pd.Series(self._vector("", cell)).dropna().tolist())
 
     def _vector(self, name: str, vector: RObject) -> Any:
-        values, about, kinds = self._plain(vector), attributes(vector), classes(vector)
-        if "label" in about and about["label"].info.type is RObjectType.STR:
-            self.column_labels[name] = " ".join(filter(None, self._plain(about["label"])))
+        values, attrs, kinds = self._plain(vector), attributes(vector), classes(vector)
+        if "label" in attrs and attrs["label"].info.type is RObjectType.STR:
+            self.column_labels[name] = " ".join(filter(None, self._plain(attrs["label"])))
         if "factor" in kinds:
-            return self._factor(values, self._plain(about["levels"]), "ordered" in kinds)
+            return self._factor(values, self._plain(attrs["levels"]), "ordered" in kinds)
         if "Date" in kinds or "POSIXct" in kinds:
             return pd.to_datetime(_numbers(values), unit="D" if "Date" in kinds else "s").array
         if "difftime" in kinds:
-            return pd.to_timedelta(_numbers(values), _UNITS[self._plain(about["units"])[0]]).array
+            unit = _DIFFTIME_UNITS[self._plain(attrs["units"])[0]]
+            return pd.to_timedelta(_numbers(values), unit).array
         if "integer64" in kinds:
             whole = values.view(np.int64)
             return pd.arrays.ArrowExtensionArray(pa.array(whole, mask=whole == -(2**63)))
@@ -142,27 +145,28 @@ class _Table:
             return pd.arrays.BooleanArray(np.ma.getdata(values), np.ma.getmaskarray(values))
         if vector.info.type is not RObjectType.STR:
             values = _numbers(values)
-        return self._labelled(name, values, about)
+        return self._labelled(name, values, attrs)
 
     def _factor(self, codes: Any, levels: Any, ordered: bool) -> Any:
         known = [level for level in levels if level is not None]  # addNA() makes NA a level.
         labels = np.array([None, *levels], dtype=object)[np.ma.filled(codes, 0)]
         return pd.Categorical(labels, known, ordered)
 
-    def _labelled(self, name: str, values: Any, about: dict[str, RObject]) -> Any:
+    def _labelled(self, name: str, values: Any, attrs: dict[str, RObject]) -> Any:
         """Blank the missing codes that haven keeps beside the values, and note its labels."""
         missing = np.zeros(len(values), bool)
-        if "na_values" in about:
-            missing |= pd.Series(values).isin(self._plain(about["na_values"])).to_numpy()
-        if "na_range" in about:
-            low, high = about["na_range"].value
+        if "na_values" in attrs:
+            missing |= pd.Series(values).isin(self._plain(attrs["na_values"])).to_numpy()
+        if "na_range" in attrs:
+            low, high = attrs["na_range"].value
             missing |= (values >= low) & (values <= high)
-        if "labels" in about and (words := attributes(about["labels"]).get("names")):
-            pairs = zip(self._plain(about["labels"]).tolist(), self._plain(words), strict=True)
+        if "labels" in attrs and (words := attributes(attrs["labels"]).get("names")):
+            pairs = zip(self._plain(attrs["labels"]).tolist(), self._plain(words), strict=True)
             self.value_labels[name] = {code: word for code, word in pairs if pd.notna(code)}
         return np.where(missing, None if values.dtype == object else np.nan, values)
 
-    def _clock_times(self, moments: RObject) -> Any:
+    def _posixlt(self, moments: RObject) -> Any:
+        """Convert the times that R stores as a list of years, months, days and so on."""
         part = {name: self._plain(values) for name, values in self._parts(moments)}
         year, month, day, hour, minute, second = (
             _numbers(part[name]) for name in ("year", "mon", "mday", "hour", "min", "sec")

@@ -7,7 +7,7 @@ from leanfit.data.wording import listing, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Answer, Finding
 
-_MOST_OFFERED = 15
+_MOST_SHEETS_OFFERED = 15
 
 
 def stated_sheet(titles: Sequence[str], stated: str, noun: str) -> str:
@@ -50,9 +50,9 @@ def choose_sheet(
 def _offered(titles: Sequence[str], noun: str) -> tuple[Answer, ...]:
     return tuple(
         Answer(f"Read the {noun} {quoted(title)}", {"sheet": title})
-        for title in titles[:_MOST_OFFERED]
+        for title in titles[:_MOST_SHEETS_OFFERED]
     )
 
 
 def _listed(titles: Sequence[str]) -> str:
-    return listing([quoted(title) for title in titles], _MOST_OFFERED)
+    return listing([quoted(title) for title in titles], _MOST_SHEETS_OFFERED)

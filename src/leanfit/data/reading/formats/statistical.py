@@ -18,7 +18,7 @@ from leanfit.settings import FileOptions
 
 _STATA_DATE = re.compile(r"%-?t[cdwmqh]")
 # These are the formats of durations in SPSS and SAS.
-_SECONDS = re.compile(r"[DM]?TIME|HHMM|MMSS|HOUR")
+_DURATION_FORMAT = re.compile(r"[DM]?TIME|HHMM|MMSS|HOUR")
 
 
 def read_statistical(kind: str, data: bytes, names: Sequence[str], options: FileOptions) -> Cells:
@@ -31,18 +31,21 @@ def read_statistical(kind: str, data: bytes, names: Sequence[str], options: File
             how["encoding"] = _iconv_name(options.encoding)
         return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(data), **how)
 
-    _, about = load(metadataonly=True)
-    limits.check_shape(about.number_rows or 0, about.number_columns)
-    frame, about = load()
-    shown = {name: form or "" for name, form in about.original_variable_types.items()}
-    # The first reading wrapped these at 24 hours.
-    if spans := [name for name in frame if _SECONDS.match(shown.get(name, ""))]:
-        seconds, _ = load(usecols=spans, disable_datetime_conversion=True)
-        frame[spans] = seconds[spans].apply(pd.to_timedelta, unit="s")
-    if dates := [n for n in frame.select_dtypes("number") if _STATA_DATE.match(shown.get(n, ""))]:
+    _, metadata = load(metadataonly=True)
+    limits.check_shape(metadata.number_rows or 0, metadata.number_columns)
+    frame, metadata = load()
+    formats = {name: form or "" for name, form in metadata.original_variable_types.items()}
+    # pyreadstat takes a duration for a time of day, which wraps at 24 hours.
+    if durations := [name for name in frame if _DURATION_FORMAT.match(formats.get(name, ""))]:
+        seconds, _ = load(usecols=durations, disable_datetime_conversion=True)
+        frame[durations] = seconds[durations].apply(pd.to_timedelta, unit="s")
+    # It leaves Stata's weeks, months and quarters as numbers, which pandas converts.
+    if dates := [n for n in frame.select_dtypes("number") if _STATA_DATE.match(formats.get(n, ""))]:
         frame[dates] = pd.read_stata(io.BytesIO(data), columns=dates, convert_categoricals=False)
 
-    return with_labels(from_frame(frame), about.variable_value_labels, about.column_names_to_labels)
+    return with_labels(
+        from_frame(frame), metadata.variable_value_labels, metadata.column_names_to_labels
+    )
 
 
 def _iconv_name(encoding: str) -> str:
@@ -69,8 +72,8 @@ def with_labels(
         else:
             other_forms[place] = worded
         # Stata's lettered blanks have labels too, but are no values of a column of numbers.
-        is_text = not pa.types.is_primitive(coded.type)
-        own = [code for code in labels if isinstance(code, str) == is_text]
+        has_text_codes = not pa.types.is_primitive(coded.type)
+        own = [code for code in labels if isinstance(code, str) == has_text_codes]
         value_labels[place] = {code: labels[code] for code in sorted(own)}
     titles = {place: text for place, name in grid.header.items() if (text := of_columns.get(name))}
     return replace(

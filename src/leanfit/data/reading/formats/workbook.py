@@ -20,13 +20,17 @@ from python_calamine import (
 )
 
 from leanfit.data import limits
-from leanfit.data.cells import Cells, by_place
+from leanfit.data.cells import Cells, grid_of
 from leanfit.data.limits import unreadable
 from leanfit.data.names import Names
 from leanfit.data.reading.formats.frames import cell_text
 from leanfit.data.reading.formats.sheets import choose_sheet, stated_sheet
 from leanfit.data.reading.formats.workbook_hidden import hidden_rows_findings
-from leanfit.data.reading.formats.workbook_merged import Range, fill_merged, merged_in_opendocument
+from leanfit.data.reading.formats.workbook_merged import (
+    MergedRange,
+    fill_merged,
+    merged_in_opendocument,
+)
 from leanfit.data.reading.layout.header import Header, filled, find_header
 from leanfit.data.reading.layout.margins import titles_skipped
 from leanfit.data.reading.source import ZIP
@@ -34,16 +38,16 @@ from leanfit.data.spelling import number_label
 from leanfit.findings import Finding
 from leanfit.settings import FileOptions
 
-_HEAD_ROWS = 300
-_CELL_BYTES = 64
-_VAST = re.compile(rb'<dimension ref="\w+:([A-Z]{3}\d{4,}|[A-Z]{2}\d{6,})"')
+_HEAD_ROWS = 300  # The header is sought among this many rows.
+_CELL_BYTES = 64  # A loaded cell takes about this much memory, even if it is empty.
+_VAST_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{3}\d{4,}|[A-Z]{2}\d{6,})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 @dataclass(frozen=True)
 class _Sheet:
     page: Any  # This is calamine's sheet.
-    merged: Sequence[Range]
+    merged: Sequence[MergedRange]
 
     def rows(self, names: Sequence[str], most: int | None = None) -> list[list[Any]]:
         rows = self.page.to_python(skip_empty_area=False, nrows=most) if self.page.height else []
@@ -52,6 +56,7 @@ class _Sheet:
 
 
 def read_workbook(data: bytes, names: Sequence[str], options: FileOptions) -> Cells:
+    """Read the sheet that the user named, or else the one whose header holds the `names`."""
     if data.startswith(ZIP):
         _check_size(zipfile.ZipFile(io.BytesIO(data)))
     sheets = _sheets(data, options.sheet)
@@ -70,16 +75,15 @@ def read_workbook(data: bytes, names: Sequence[str], options: FileOptions) -> Ce
         for place in range(len(typed))
     ]
     lines = np.arange(header.row + 2, len(rows) + 1)
-    spans = {
+    durations = {
         str(i) for row in body[:50] for i, cell in enumerate(row) if isinstance(cell, timedelta)
     }
     findings += titles_skipped(titles)
     if data.startswith(ZIP):
-        findings += hidden_rows_findings(
-            data, title, lines[[row.count("") < len(row) for row in body]]
-        )
-    cells = by_place(typed, columns)
-    return replace(cells, lines=lines, durations=frozenset(spans), findings=findings)
+        is_filled = [row.count("") < len(row) for row in body]
+        findings += hidden_rows_findings(data, title, lines[is_filled])
+    cells = grid_of(typed, columns)
+    return replace(cells, lines=lines, durations=frozenset(durations), findings=findings)
 
 
 def _sheets(data: bytes, stated: str | None) -> dict[str, _Sheet]:
@@ -95,6 +99,7 @@ def _sheets(data: bytes, stated: str | None) -> dict[str, _Sheet]:
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
+    """Refuse a workbook that would not fit in memory, before calamine loads it."""
     size = sum(member.file_size for member in archive.infolist())
     limits.check_bytes(size)
     limits.check_memory(4 * size)
@@ -102,7 +107,9 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
         with archive.open(name) as sheet:
             start = sheet.read(2048)
-            far = _FILLED_CELL.findall(start + sheet.read()) if _VAST.search(start) else []
+            far = (
+                _FILLED_CELL.findall(start + sheet.read()) if _VAST_DIMENSION.search(start) else []
+            )
         rows = max((int(row) for _, row in far), default=0)
         columns = max(map(_column_number, {letters for letters, _ in far}), default=0)
         if _CELL_BYTES * rows * columns > limits.available_memory():
@@ -137,6 +144,7 @@ def _titles_to_try(workbook: CalamineWorkbook, stated: str | None) -> list[str]:
 def _find_table(
     sheets: Mapping[str, _Sheet], names: Sequence[str], options: FileOptions
 ) -> tuple[str, Header, tuple[Finding, ...]]:
+    """Return the title of the sheet that holds the table, its header, and any finding."""
     headers = {}
     for title, sheet in sheets.items():
         head = [_texts(row) for row in sheet.rows(names, _HEAD_ROWS)]
@@ -146,10 +154,10 @@ def _find_table(
         raise unreadable("The sheet is empty. It needs a header and some rows.")
 
     # A codebook holds the names too, but not in its header.
-    ranks = {title: (header.hits, header.first) for title, header in headers.items()}
+    ranks = {title: (header.names_across, header.is_first) for title, header in headers.items()}
     best = [title for title, rank in ranks.items() if rank == max(ranks.values())]
     sizes = {title: sheets[title].page.height * sheets[title].page.width for title in best}
     first = headers[best[0]]
     held = list(filter(Names(first.cells).get, names)) or names
-    title, findings = choose_sheet(sizes, held if first.hits else (), "sheet")
+    title, findings = choose_sheet(sizes, held if first.names_across else (), "sheet")
     return title, headers[title], findings

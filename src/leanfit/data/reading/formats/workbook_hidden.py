@@ -14,7 +14,9 @@ from leanfit.data.wording import count
 from leanfit.findings import Finding
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\b[^>]*\bhidden=["'](?:1|true)[^>]*>""")
-_HIDDEN = re.compile(rb"""hidden=["'][1t]""")  # This is far quicker to rule out.
+_ANYTHING_HIDDEN = re.compile(
+    rb"""hidden=["'][1t]"""
+)  # This search is far quicker, so it comes first.
 _ROW_NUMBER = re.compile(rb"""\br=["'](\d+)""")
 
 
@@ -40,7 +42,7 @@ def _hidden_lines(data: bytes, title: str, last: int) -> list[int]:
         return []
     path = _sheet_path(archive, title)
     content = archive.read(path) if path in archive.namelist() else b""
-    rows = _HIDDEN_ROW.findall(content) if _HIDDEN.search(content) else []
+    rows = _HIDDEN_ROW.findall(content) if _ANYTHING_HIDDEN.search(content) else []
     return [int(number[1]) for row in rows if (number := _ROW_NUMBER.search(row))]
 
 

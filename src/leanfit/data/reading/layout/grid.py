@@ -1,4 +1,4 @@
-"""From a grid of cells to a table: which way up it is, and what its columns are called."""
+"""Turn a grid into a table: transpose it if need be, name its columns, and check its widths."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from leanfit.data.cells import (
     DELIMITERS,
     Cells,
     as_text,
-    by_place,
     end_to_end,
     equal_to,
+    grid_of,
     rows_as_columns,
 )
 from leanfit.data.limits import unreadable
@@ -28,10 +28,10 @@ from leanfit.data.wording import count, listing, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Answer, Finding
 
-_JUDGED = 200  # So many rows and columns are judged.
+_JUDGED = 200  # This many rows and columns are judged.
 # A table that has its names in the header is not searched for them again if it is too narrow to
 # hold a study on its side, or so long that the search would take a while.
-_FEWEST_PEOPLE, _MOST_COMPARED = 20, 2_000
+_FEWEST_SIDEWAYS_COLUMNS, _MOST_SIDEWAYS_ROWS = 20, 2_000
 
 
 def without_empty_columns(grid: Cells) -> Cells:
@@ -42,20 +42,23 @@ def without_empty_columns(grid: Cells) -> Cells:
 
 
 def is_sideways(grid: Cells, names: Sequence[str]) -> bool:
-    """Tell whether the names run down the first column, and not along the header."""
+    """Tell whether the names run down the first column, and not along the header. Ask if both."""
     if len(grid.columns) < 2 or not 0 < len(grid) <= limits.MAX_COLUMNS:
         return False
     keys, header = set(map(name_key, names)), grid.typed_names
     across = keys.intersection(map(name_key, header))
-    heads_values = name_key(header[0]) in keys and like_values(header[1:_JUDGED])
+    # A name in the corner is in both. The cells beside it show whether it heads a row of values.
+    in_corner = name_key(header[0]) in keys
+    heads_values = in_corner and like_values(header[1:_JUDGED])
     upright = across == keys and not heads_values
-    if upright and (len(header) < _FEWEST_PEOPLE or len(grid) > _MOST_COMPARED or not keys):
+    unlikely = len(header) < _FEWEST_SIDEWAYS_COLUMNS or len(grid) > _MOST_SIDEWAYS_ROWS
+    if upright and (unlikely or not keys):
         return False
     labels = list(filter(None, as_text(grid.columns[grid.names[0]]).to_pylist()))
     if len(set(labels)) < 0.9 * len(labels):
-        return False
+        return False  # The names of variables would not repeat.
     down = keys.intersection(map(name_key, [header[0], *labels]))
-    if upright and down == keys and name_key(header[0]) not in keys:
+    if upright and down == keys and not in_corner:
         raise InputError(
             f"Both the header and the first column hold {listing([quoted(n) for n in names], 3)}. "
             "Which way does the table run?",
@@ -66,10 +69,10 @@ def is_sideways(grid: Cells, names: Sequence[str]) -> bool:
     return len(down) > len(across) or (heads_values and not any(map(is_numeral, labels[:_JUDGED])))
 
 
-def turned(grid: Cells) -> Cells:
+def transpose(grid: Cells) -> Cells:
     """Transpose the grid, so that its first column becomes the header."""
     limits.check_shape(len(grid.columns), len(grid))
-    if grid.surplus is not None:  # A short row cannot be told once it is a column.
+    if grid.extra_cells is not None:  # A short row cannot be told once it is a column.
         grid = _check_widths(grid)
     corner, *people = grid.typed_names
     labels, *others = map(as_text, grid.columns.values())
@@ -80,9 +83,9 @@ def turned(grid: Cells) -> Cells:
         "its first column named the variables."
     )
     table = replace(
-        by_place([corner, *labels.to_pylist()], columns),
+        grid_of([corner, *labels.to_pylist()], columns),
         lines=None if grid.lines is None else np.array(grid.names[1:], dtype=int) + 1,
-        turned=True,
+        transposed=True,
         separator=grid.separator,
         decimal=grid.decimal,
         findings=(*grid.findings, Finding("transposed", (), message)),
@@ -107,7 +110,7 @@ def with_numbered_columns(grid: Cells) -> Cells:
         header={place: f"column{number}" for number, place in enumerate(grid.columns, 1)},
         positions=np.arange(len(grid) + 1),
         lines=np.append(grid.lines[0] - 1 if len(grid) else 1, grid.lines),
-        surplus=None if grid.surplus is None else np.append(0, grid.surplus),
+        extra_cells=None if grid.extra_cells is None else np.append(0, grid.extra_cells),
     )
 
 
@@ -118,7 +121,7 @@ def check_header(grid: Cells, names: Sequence[str], is_target: bool) -> None:
     judged = grid.select([*grid.names[:_JUDGED], *sought[:_JUDGED]])
     columns = (as_text(column[:_JUDGED]).to_pylist() for column in judged.columns.values())
     repeated = [name for name, times in Counter(header).items() if times > 1]
-    numbers_repeat = not grid.turned and any(map(is_numeral, repeated))
+    numbers_repeat = not grid.transposed and any(map(is_numeral, repeated))
     if not numbers_repeat and not (names and is_data(judged.typed_names, columns, names)):
         return
     as_data: dict[str, Any] = {"no_header": True}
@@ -141,7 +144,7 @@ def as_table(grid: Cells, names: Sequence[str], every_row: bool) -> Cells:
     if cells.lines is None or not header:
         return cells
     cells = trim_margins(cells, names, every_row)
-    return cells if cells.surplus is None else _check_widths(cells)
+    return cells if cells.extra_cells is None else _check_widths(cells)
 
 
 def _same_names_findings(cells: Cells) -> list[Finding]:
@@ -157,8 +160,9 @@ def _same_names_findings(cells: Cells) -> list[Finding]:
 
 
 def _check_widths(cells: Cells) -> Cells:
-    assert cells.surplus is not None
-    long, short = np.flatnonzero(cells.surplus > 0), np.flatnonzero(cells.surplus < 0)
+    """Refuse rows that are longer than the header, and report those that are shorter."""
+    assert cells.extra_cells is not None
+    long, short = np.flatnonzero(cells.extra_cells > 0), np.flatnonzero(cells.extra_cells < 0)
     if len(long):
         raise unreadable(
             f"There are more cells in {cells.where(long[0])} than in the header. Put quotes around "
