@@ -1,17 +1,20 @@
-"""What R itself saves gives the table that another format would."""
+"""What R saves gives the table that another format would."""
 
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
+import rdata
 
 from leanfit.data.cells import as_text
 from leanfit.data.reading.read import read
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
+from tests.data.files import for_r
+from tests.data.plain import dataset
 
-pytestmark = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
-
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 SCRIPT = """
 d <- data.frame(x = c(1.5, 2.5, 4), y = c(0L, 1L, NA))
 d$seen <- strptime(c("2020-01-31 08:30", NA, "2021-03-01 00:00"), "%Y-%m-%d %H:%M", "UTC")
@@ -41,6 +44,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@needs_r
 @pytest.mark.parametrize("name", ["alone.rds", "workspace.RData", "list.rds"])
 def test_every_kind_of_column_beside_any_other_object(folder, name):
     cells = read(folder / name, ["y"], FileOptions())
@@ -60,6 +64,46 @@ def test_every_kind_of_column_beside_any_other_object(folder, name):
     assert [(one.kind, one.variables) for one in cells.findings] == [("nested", ("fits",))]
 
 
+@needs_r
 def test_a_file_with_no_table(folder):
     with pytest.raises(InputError, match="holds no data frame"):
         read(folder / "function.rds", [], FileOptions())
+
+
+def test_an_r_file_of_several_tables(frame, tmp_path):
+    rdata.write_rda(tmp_path / "a.RData", {"all": for_r(frame), "early": for_r(frame[:20])})
+    with pytest.raises(InputError, match=r"(?s)'all' and 'early' each hold.*--sheet all"):
+        dataset(tmp_path / "a.RData")
+    assert len(dataset(tmp_path / "a.RData", sheet="early").table) == 20
+
+
+@needs_r
+def test_the_classes_that_r_itself_saves(tmp_path):
+    script = (
+        'd <- data.frame(f = factor(c("b", NA), c("b", "a"), ordered = TRUE),'
+        'row.names = c("p", "q"),'
+        'seen = as.Date(c("2020-01-31", NA)), stay = as.difftime(c(12, NA), units = "hours"));'
+        "d$z <- scale(c(0, 2), scale = FALSE);"
+        'd$big <- structure(c(2, -0), class = "integer64"); saveRDS(d, "a.rds")'
+    )
+    subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
+    cells = read(tmp_path / "a.rds", ["f"], FileOptions())
+    names, f, seen, stay, z, big = (as_text(it).to_pylist() for it in cells.columns.values())
+    assert (names, f, stay, z) == (["p", "q"], ["b", ""], ["0.5", ""], ["-1", "1"])
+    assert (seen[0][:10], seen[1], big) == ("2020-01-31", "", [str(2**62), ""])
+    assert (cells.declared_orders, cells.durations) == ({"f": ("b", "a")}, {"stay"})
+
+
+@needs_r
+def test_rs_time_series_and_a_sequence_whose_length_is_damaged(tmp_path):
+    script = (
+        "d <- data.frame(i = 1:12, x = ts(12:1 / 2, start = 2001));"
+        'saveRDS(d, "a.rds", compress = FALSE)'
+    )
+    subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
+    path = tmp_path / "a.rds"
+    assert read(path, [], FileOptions()).columns["x"].to_pylist()[:2] == [6, 5.5]
+    length, vast = (np.array([n, 1, 1], ">f8").tobytes() for n in (12, 2e9))
+    path.write_bytes(path.read_bytes().replace(length, vast))
+    with pytest.raises(InputError, match="damaged"):
+        read(path, [], FileOptions())
