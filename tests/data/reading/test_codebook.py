@@ -34,7 +34,14 @@ def design(source, **options):
 
 def test_labels_are_shown_and_stored_but_change_no_number(table, tmp_path):
     (file := tmp_path / "labels.csv").write_text(CODEBOOK)
-    options = {"time": "time", "horizon": 730, "points": 5, "keep": "ward"}
+    options = {
+        "time": "time",
+        "horizon": 730,
+        "points": 5,
+        "keep": "ward",
+        "folds": 3,
+        "inner_folds": 3,
+    }
     plain, named = (quick(table, "y", labels=given, **options) for given in (None, file))
     pd.testing.assert_frame_equal(plain.table(), named.table())
     named.model().save(tmp_path / "model.json")
@@ -99,7 +106,8 @@ def test_no_table_or_figure_falls_back_on_a_columns_own_name():
         "smoker": "Tobacco",
     }
     options = {"by": "smoker", "only": ["dose", "ward"], "threshold": 0.4, "test": "site=there"}
-    study = leanfit.run(rows, "y", labels=labels, method="lasso", keep="ward", repeats=1, **options)
+    options |= {"method": "lasso", "keep": "ward", "repeats": 1, "jobs": 1}
+    study = leanfit.run(rows, "y", labels=labels, **options)
     raw, report = re.compile(r"\b(dose|ward|west)\b"), study._report()
 
     terminal = study_text(study).split("\n!")[0]  # Findings name columns, as their answers do.

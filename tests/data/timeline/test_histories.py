@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 import leanfit
 from leanfit.data.timeline.histories import Histories
 from tests import cohorts
-
-QUICK = {"method": "stepwise", "repeats": 1, "jobs": 1}
+from tests.tables import quick
 
 
 @pytest.mark.parametrize("moment", [2.5, "every"])
 def test_risks_are_calibrated_on_fresh_people_whose_marker_drifts(moment):
     options = {"time": "years", "start": "year", "predict_at": moment, "horizon": 2}
-    study = leanfit.run(cohorts.drifting(1500), "y", **options, **QUICK)
+    study = quick(cohorts.drifting(1500), "y", **options, method="stepwise")
     # The fresh people are laid out by hand, and all are followed for the two years.
     fresh = cohorts.drifting(6000, seed=1)
     began = fresh.year if moment == "every" else moment
@@ -48,7 +47,9 @@ def test_a_landmark_fills_blanks_from_earlier_visits_in_the_study_and_in_predict
     table.loc[np.random.default_rng(0).random(len(table)) < 0.3, "marker"] = np.nan
     filled = table.assign(marker=table.groupby("id").marker.ffill())
     options = {"time": "years", "start": "year", "predict_at": 2.5}
-    model, by_hand = (leanfit.run(one, "y", **options, **QUICK).model() for one in (table, filled))
+    model, by_hand = (
+        quick(one, "y", **options, method="stepwise").model() for one in (table, filled)
+    )
     assert model == by_hand
     with sqlite3.connect(":memory:") as database:
         filled.to_sql("visits", database, index=False)

@@ -6,9 +6,9 @@ import pytest
 
 import leanfit
 from tests import cohorts
+from tests.tables import quick
 
 PEOPLE = cohorts.cohort()
-QUICK = {"method": "stepwise", "repeats": 1, "jobs": 1}
 DATES = {"time": "seen_last", "start": "seen_first"}
 FIRST = {"start": "day", "predict_at": "first"}
 
@@ -66,7 +66,7 @@ LAYOUTS = {
 
 @pytest.fixture(scope="module")
 def plain():
-    return leanfit.run(PEOPLE, "y", time="days", **QUICK)
+    return quick(PEOPLE, "y", time="days", method="stepwise")
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -92,7 +92,7 @@ def test_with_no_option_a_layout_is_a_question_whose_first_answer_is_right(layou
 @pytest.mark.parametrize("layout", ["day first", "two times", "stretches"])
 def test_a_saved_model_reads_its_own_layout(layout, plain, tmp_path):
     table, options = LAYOUTS[layout]
-    leanfit.run(table, "y", **options, **QUICK).model().save(tmp_path / "model.json")
+    quick(table, "y", **options, method="stepwise").model().save(tmp_path / "model.json")
     model, usual = leanfit.load(tmp_path / "model.json"), plain.model()
     assert model.predict(PEOPLE) == pytest.approx(usual.predict(PEOPLE))
     expected = leanfit.validate(usual, PEOPLE).table()
@@ -112,7 +112,7 @@ def test_people_who_are_numbered_within_sites_are_told_apart():
     assert "By id and site" in question.message
     assert "400 people" in question.message
     options = {"time": "years", "start": "year", "predict_at": 2.5}
-    study = leanfit.run(nested, "y", **options, **QUICK)
+    study = quick(nested, "y", **options, method="stepwise")
     times = leanfit.check(table, "y", **options).dataset.outcome.time
     assert np.array_equal(study.result.dataset.outcome.time, times)
     model, filled = study.model(), table.groupby("id").marker.ffill()
@@ -150,6 +150,6 @@ def test_a_value_from_the_end_of_a_stretch_is_not_used():
 def test_rows_to_test_on_are_laid_out_once():
     table = STRETCHES.assign(ward=np.where(STRETCHES.id < 100, "new", "old"))
     options = {"time": "stop", "start": "day", "predict_at": "every", "test": "ward=new"}
-    outcome = leanfit.run(table, "y", **options, **QUICK).test.outcome
+    outcome = leanfit.run(table, "y", **options, method="stepwise", repeats=1, jobs=1).test.outcome
     visits = cohorts.visits(PEOPLE[:100])
     assert np.array_equal(outcome.time, visits.days - visits.day)

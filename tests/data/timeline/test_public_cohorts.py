@@ -3,8 +3,7 @@
 import pytest
 
 import leanfit
-
-QUICK = {"method": "stepwise", "repeats": 1, "jobs": 1}
+from tests.tables import quick
 
 
 def public(package, name):
@@ -18,7 +17,7 @@ def answered(table, target, **options):
     while questions := leanfit.check(table, target, **options).questions:
         kinds.append(questions[0].kind)
         options |= questions[0].answers[0].options
-    return leanfit.run(table, target, **options, **QUICK), kinds
+    return quick(table, target, **options, method="stepwise"), kinds
 
 
 def test_pbcseq_from_the_first_visit_agrees_with_aalen_and_johansen():

@@ -10,8 +10,9 @@ import leanfit
 from leanfit.checker.prepare import prepare
 from leanfit.model.display.card import card
 from leanfit.settings import Options
+from tests.tables import quick
 
-QUICK = {"target": "y", "repeats": 1, "jobs": 1, "folds": 3, "inner_folds": 3}
+FEW_FOLDS = {"folds": 3, "inner_folds": 3}
 OFTEN = ("Never", "Rarely", "Sometimes", "Often", "Always")
 OWN = ("bed", "chair", "frame", "stick", "alone")
 
@@ -86,21 +87,21 @@ def test_a_rare_answer_borrows_from_its_neighbours():
     table = answers(shares=[0.3, 0.3, 0.25, 0.13, 0.02])
     always = table.x == "Always"
     table.loc[always, "y"] += table.y[table.x == "Often"].mean() - table.y[always].mean() - 0.1
-    model = leanfit.run(table, **QUICK).model()
+    model = quick(table, **FEW_FOLDS).model()
     assert tuple(model.variables[0].levels) == OFTEN
     assert (np.diff(predicted(model, OFTEN)) > 0).all()
 
 
 def test_a_scale_still_bends_and_an_answer_off_it_has_its_own_effect():
     words, effects = (*OFTEN, "Don't know", ""), (3, 1, 0, 1, 3, -2, 5)
-    study = leanfit.run(answers(words, effects, rows=500), **QUICK)
+    study = quick(answers(words, effects, rows=500), **FEW_FOLDS)
     assert predicted(study.model(), words) == pytest.approx(effects, abs=0.4)
 
 
 def test_a_direction_holds_on_a_card():
     table = answers((*OFTEN, "Don't know"), (-2, 0, -1, 1, 2, -2), rows=500)
     table["y"] = (table.y > 0).astype(int)
-    model = leanfit.run(table, points=5, monotone="x=up", **QUICK).model()
+    model = quick(table, points=5, monotone="x=up", **FEW_FOLDS).model()
     labels, points = zip(*card(model).items[0].rows[:6], strict=True)
     assert labels == (*OFTEN, "Don't know")
     assert list(points[:5]) == sorted(points[:5])
@@ -110,7 +111,7 @@ def test_a_direction_holds_on_a_card():
 def test_a_scale_in_a_pair_predicts_as_the_truth():
     table = answers(effects=[0] * 5)
     table["y"] += table.x.map(dict(zip(OFTEN, range(5), strict=True))) * table.noise
-    model = leanfit.run(table, pairs="x:noise", **QUICK).model()
+    model = quick(table, pairs="x:noise", **FEW_FOLDS).model()
     new = pd.DataFrame({"x": OFTEN * 2, "noise": np.repeat([1.0, -1.0], 5)})
     assert model.predict(new) == pytest.approx(np.outer([1, -1], range(5)).ravel(), abs=0.4)
 

@@ -8,8 +8,9 @@ import leanfit
 from leanfit.model.display.card import card
 from leanfit.model.prediction.inputs import read_cells
 from leanfit.settings import FileOptions
+from tests.tables import quick
 
-QUICK = {"target": "y", "repeats": 1, "jobs": 1, "folds": 3, "inner_folds": 3}
+FEW_FOLDS = {"folds": 3, "inner_folds": 3}
 
 
 @pytest.mark.parametrize("mark", ["Smoker", "3"])
@@ -18,7 +19,7 @@ def test_a_word_or_a_blank_is_a_tick(mark):
     smokes = random.random(200) < 0.4
     table = pd.DataFrame({"smokes": np.where(smokes, mark, ""), "age": random.normal(size=200)})
     table["y"] = 4 * smokes + random.normal(size=200)
-    model = leanfit.run(table, method="stepwise", **QUICK).model()
+    model = quick(table, method="stepwise", **FEW_FOLDS).model()
     assert model.names == ("smokes",)
     assert model.predict(pd.DataFrame({"smokes": [mark, ""]})) == pytest.approx([4, 0], abs=0.3)
 
@@ -53,7 +54,7 @@ WORDS = ["Cough", "Chest pain", "Übelkeit", "Pain", "Fever", "Rash"]
 )
 def test_several_answers_are_ticks_of_one_variable(words, separator, how, tmp_path):
     symptoms(words, separator, **how).to_csv(tmp_path / "table.csv", index=False)
-    study = leanfit.run(tmp_path / "table.csv", method="stepwise", **QUICK)
+    study = quick(tmp_path / "table.csv", method="stepwise", **FEW_FOLDS)
     study.model().save(tmp_path / "model.json")
     model = leanfit.load(tmp_path / "model.json")
     assert model.names == ("symptoms",)
@@ -63,7 +64,7 @@ def test_several_answers_are_ticks_of_one_variable(words, separator, how, tmp_pa
 
 
 def test_a_file_of_nothing_but_pairs_is_still_read_as_answers(tmp_path):
-    model = leanfit.run(symptoms(CODES, ",", most=2), method="stepwise", **QUICK).model()
+    model = quick(symptoms(CODES, ",", most=2), method="stepwise", **FEW_FOLDS).model()
     (tmp_path / "new.csv").write_text('id,symptoms\n1,"1,3"\n2,"3,5"\n3,3\n4,"3,9"\n')
     results = model.results(tmp_path / "new.csv")
     assert list(results.prediction) == pytest.approx([4, 2, 4, 4], abs=0.4)
@@ -107,7 +108,7 @@ def test_decimal_commas_stay_numbers(step, tmp_path):
 def test_a_card_has_a_yes_or_no_for_each_answer_that_counts():
     table = symptoms(WORDS, ";")
     table["y"] = (table.y + np.random.default_rng(2).logistic(size=len(table)) > 1).astype(int)
-    model = leanfit.run(table, points=5, **QUICK).model()
+    model = quick(table, points=5, **FEW_FOLDS).model()
     items = {item.variable: dict(item.rows) for item in card(model).items}
     assert items["symptoms: Übelkeit"]["yes"] > items["symptoms: Fever"]["no"] > 0
     for cell, points in zip(table.symptoms, model.results(table).points, strict=True):

@@ -130,7 +130,8 @@ def test_a_file_that_turns_irregular_after_some_parts(saved, monkeypatch, end, e
 def test_a_file_of_many_parts(saved, monkeypatch, encoding):
     monkeypatch.setattr("leanfit.data.reading.encoding.PART_BYTES", 2**12)
     monkeypatch.setattr(delimited, "rows_as_columns", None)
-    frame = clean(80_000, site=["Genève", "Oslo"] * 40_000)
+    rows = delimited.LONG_FILE_LINES + 2
+    frame = clean(rows, site=["Genève", "Oslo"] * (rows // 2))
     data = dataset(saved(frame.to_csv(index=False).encode(encoding)))
     assert values(data.table) == frame.drop(columns="y").to_dict("list")
 
