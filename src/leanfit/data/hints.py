@@ -5,23 +5,23 @@ from collections.abc import Sequence
 
 from leanfit.data.names import words
 
-_NUMBER = "no|nr|nbr|num|number"
-_PERSON = (
+_NO = "no|nr|nbr|num|number"  # These are the spellings of "number".
+_PERSON_ID = (
     "(subject|subj|patient|participant|person|respondent|individual|customer|client|animal|mouse|"
-    f"rat|donor|proband)(id|name|code|key|{_NUMBER})?|(pat|pt|usubj)(id|{_NUMBER})|id"
+    f"rat|donor|proband)(id|name|code|key|{_NO})?|(pat|pt|usubj)(id|{_NO})|id"
 )
-_RECORD = (
-    f"(user|sample|specimen|record|case|study|member|account|cust|chart|nhs|id)(id|code|{_NUMBER})"
-    f"({_NUMBER})?|([peur]|row|hh|fam|family|household)id|seqn|name"
+_RECORD_ID = (
+    f"(user|sample|specimen|record|case|study|member|account|cust|chart|nhs|id)(id|code|{_NO})"
+    f"({_NO})?|([peur]|row|hh|fam|family|household)id|seqn|name"
 )
-_PERSON_NAME, _ID_NAME = re.compile(_PERSON), re.compile(f"{_PERSON}|{_RECORD}")
+_PERSON_NAME, _ID_NAME = re.compile(_PERSON_ID), re.compile(f"{_PERSON_ID}|{_RECORD_ID}")
 _ID_WORDS = {"id", "identifier", "uuid", "guid", "mrn"}
 _LOOKUP_NAME = re.compile(
     r".*(type|category|status|disposition|reason|level|education|occupation|purpose)id"
 )
 _CODE_WORD = re.compile(r"zip(code|\d)?|postcode|plz|fips|code")
 _BATCH_WORD = re.compile("site|centre|center|clinic|hospital|school|region|batch|plate|lab|scanner")
-_COUNTER_WORD = re.compile(f"{_NUMBER}|index|row|serial|seq")
+_COUNTER_WORD = re.compile(f"{_NO}|index|row|serial|seq")
 _ROW_NAMES = re.compile(r"(?i)row[ ._]?names?|column 1 \(unnamed\)|Unnamed: 0|\.\.\.1")
 _CALENDAR = ("date", "datetime", "timestamp", "time", "year", "yr", "quarter", "month", "week")
 _TIME_WORDS = {word + ending for word in (*_CALENDAR, "day", "period") for ending in ("", "s")}

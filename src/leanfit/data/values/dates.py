@@ -14,18 +14,18 @@ from leanfit.data.values.levels import Levels
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"[0-3]?\d(st|nd|rd|th|\.)?"
-_YEAR = r"(1[89]|2[01])\d\d"
+_YYYY = r"(1[89]|2[01])\d\d"
 _CLOCK = r"[0-2]?\d:[0-5]\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)? ?(z|[a-z]{3,4})? ?([+-][\d:]{2,5})?"
 _DATE_FORMS = (
-    rf"{_YEAR}[-/.] ?[01]?\d[-/.] ?[0-3]?\d\.?",
-    rf"[0-3]?\d[-/.] ?[0-3]?\d[-/.] ?({_YEAR}|\d\d)",
-    rf"{_YEAR}[-/m](0[1-9]|1[0-2])|[01]?\d/{_YEAR}|{_YEAR}-w\d\d(-\d)?|{_YEAR}[- ]?q[1-4]",
-    rf"{_DAY}[-/ ]?{_MONTH}([-/, ]*({_YEAR}|\d\d))?",
-    rf"{_DAY}[- ](de )?[^\W\d]{{3,10}}\.?[- ](de )?{_YEAR}",  # This is a month in any language.
-    rf"{_MONTH}[-/ ]({_DAY}[-/, ]+)?({_YEAR}|\d\d)|{_YEAR}[-/ ]{_MONTH}([-/ ]{_DAY})?",
-    rf"{_MONTH} {_DAY} {_CLOCK} ?{_YEAR}",
-    rf"{_YEAR} ?[年년] ?\d\d? ?[月월]( ?\d\d? ?[日일])?",
-    rf"{_YEAR}[01]\d[0-3]\dt\d{{4,6}}z?",
+    rf"{_YYYY}[-/.] ?[01]?\d[-/.] ?[0-3]?\d\.?",
+    rf"[0-3]?\d[-/.] ?[0-3]?\d[-/.] ?({_YYYY}|\d\d)",
+    rf"{_YYYY}[-/m](0[1-9]|1[0-2])|[01]?\d/{_YYYY}|{_YYYY}-w\d\d(-\d)?|{_YYYY}[- ]?q[1-4]",
+    rf"{_DAY}[-/ ]?{_MONTH}([-/, ]*({_YYYY}|\d\d))?",
+    rf"{_DAY}[- ](de )?[^\W\d]{{3,10}}\.?[- ](de )?{_YYYY}",  # This is a month in any language.
+    rf"{_MONTH}[-/ ]({_DAY}[-/, ]+)?({_YYYY}|\d\d)|{_YYYY}[-/ ]{_MONTH}([-/ ]{_DAY})?",
+    rf"{_MONTH} {_DAY} {_CLOCK} ?{_YYYY}",
+    rf"{_YYYY} ?[年년] ?\d\d? ?[月월]( ?\d\d? ?[日일])?",
+    rf"{_YYYY}[01]\d[0-3]\dt\d{{4,6}}z?",
 )
 _DATE = re.compile(
     rf"([^\W\d]{{2,10}}\.?,? )?({'|'.join(_DATE_FORMS)})((t|,? (at )?){_CLOCK})?|{_CLOCK}"

@@ -12,10 +12,10 @@ from leanfit.data.reading.encoding import decoded
 from leanfit.data.reading.formats.frames import from_frame
 from leanfit.settings import FileOptions
 
-_QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)")
-_CELL = re.compile(rf",\s*((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)")
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_IN_QUOTES = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_IN_QUOTES}|[^\s{{]+)\s*(\S.*)")
+_CELL = re.compile(rf",\s*((?:\d+\s+)?(?:{_IN_QUOTES})(?=\s*(?:,|$))|[^,]*)")
+_ARFF_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMBER_TYPES = ("numeric", "real", "integer")
 
 
@@ -93,5 +93,5 @@ def _cells(line: str) -> list[str]:
 def _text(cell: str) -> str | None:
     cell = cell.strip()
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
-        return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
+        return re.sub(r"\\(.)", lambda escape: _ARFF_ESCAPES.get(escape[1], escape[1]), cell[1:-1])
     return None if cell in ("?", "") else cell
