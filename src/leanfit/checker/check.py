@@ -1,4 +1,4 @@
-"""What the check has to say of a table, before any model is fitted."""
+"""The public `check`, which describes a table and lists the questions about it."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -70,8 +70,8 @@ class Check:
         content = {
             "columns": self.columns,
             "design": self.design,
-            "findings": [_in_full(finding) for finding in self.findings],
-            "questions": [_in_full(question) for question in self.questions],
+            "findings": [_as_json(finding) for finding in self.findings],
+            "questions": [_as_json(question) for question in self.questions],
         }
         return msgspec.json.format(msgspec.json.encode(content), indent=2) + b"\n"
 
@@ -110,8 +110,8 @@ def check_table(source: Source, options: Options) -> Check:
     )
 
 
-def _in_full(finding: Finding) -> dict[str, Any]:
-    """The check speaks to the table's owner, so its messages include their private part."""
+def _as_json(finding: Finding) -> dict[str, Any]:
+    """Include a message's private part, since only the table's owner reads the check."""
     return {
         "kind": finding.kind,
         "variables": finding.variables,

@@ -1,4 +1,4 @@
-"""Each column's type, role and blanks, with a small summary of its values."""
+"""Describe each column by its type, role and blanks, with a small summary of its values."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.data.cells import Cells
-from leanfit.data.checking.kinds import TypedColumns
+from leanfit.data.checking.kinds import USABLE, TypedColumns
 from leanfit.data.recipe import RECIPES
 from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.roles.resolve import Roles
@@ -17,9 +17,8 @@ from leanfit.data.values.columns import Column, as_levels, is_blank
 from leanfit.data.values.levels import Levels
 from leanfit.settings import Options
 
-BINS = 10
-MOST_LEVELS = 10
-_USABLE = ("numeric", "categorical")
+_HISTOGRAM_BINS = 10
+_MOST_LISTED = 10  # A summary lists so many of the commonest values.
 
 
 @dataclass(frozen=True)
@@ -44,18 +43,18 @@ def describe_columns(
     """Describe these columns over all rows. Without a dataset, each is typed by its values."""
     columns = read_leniently(cells, names, roles.missing)
     typed = TypedColumns.of(
-        columns, {}, RECIPES[options.protocol], roles.kinds(columns), (), roles.key
+        columns, {}, RECIPES[options.protocol], roles.declared_kinds(columns), (), roles.key
     )
     kinds: dict[str, str] = dict(typed.kinds)
-    parts = {name: "predictor" for name in roles.predictors if kinds.get(name) in _USABLE}
+    role_of = {name: "predictor" for name in roles.predictors if kinds.get(name) in USABLE}
     if dataset is not None:
         kinds |= {variable.name: variable.kind for variable in dataset.table.variables}
-        parts = {variable.name: "predictor" for variable in dataset.table.variables}
-        parts |= {n: use for n, use in dataset.set_aside.items() if use in ("groups", "order")}
-    parts = roles.of_other_columns | parts
+        role_of = {variable.name: "predictor" for variable in dataset.table.variables}
+        role_of |= {n: use for n, use in dataset.set_aside.items() if use in ("groups", "order")}
+    role_of = roles.of_non_predictors | role_of
 
     def described(name: str) -> ColumnSummary:
-        kind, role = kinds.get(name, "text"), parts.get(name, "set-aside")
+        kind, role = kinds.get(name, "text"), role_of.get(name, "set-aside")
         if (column := columns.get(name)) is None:  # A question says why it cannot be read.
             return ColumnSummary(kind, role, 0, {})
         return ColumnSummary(kind, role, int(is_blank(column).sum()), _summary(column, kind))
@@ -69,15 +68,15 @@ def _summary(column: Column, kind: str) -> dict[str, Any]:
     summary = _of_numbers(column)
     # A few numbers may be codes, such as those of a status, and so are also listed. The first rows
     # rule that out cheaply for most columns.
-    if len(np.unique(column[:100])) <= MOST_LEVELS + 1:
+    if len(np.unique(column[:100])) <= _MOST_LISTED + 1:
         levels = as_levels(column)
-        summary |= _of_levels(levels) if len(levels.labels) <= MOST_LEVELS else {}
+        summary |= _of_levels(levels) if len(levels.labels) <= _MOST_LISTED else {}
     return summary
 
 
 def _of_levels(levels: Levels) -> dict[str, Any]:
     counts = levels.counts()
-    commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS].tolist()
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_LISTED].tolist()
     return {
         "distinct": len(levels.labels),
         "commonest": {levels.labels[code]: int(counts[code]) for code in commonest},
@@ -88,7 +87,8 @@ def _of_numbers(values: Floats) -> dict[str, Any]:
     known = np.sort(values[~np.isnan(values)])
     if not len(known):
         return {}
-    least, most, shares = float(known[0]), float(known[-1]), np.arange(1, BINS) / BINS
+    least, most = float(known[0]), float(known[-1])
+    shares = np.arange(1, _HISTOGRAM_BINS) / _HISTOGRAM_BINS
     # The edges are weighted sums, since a difference of far values could overflow.
     ends = known.searchsorted(least * (1 - shares) + most * shares)
     middle = known[(len(known) - 1) // 2] / 2 + known[len(known) // 2] / 2

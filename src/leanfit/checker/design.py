@@ -1,11 +1,11 @@
-"""The study's design in plain sentences, so that anyone can see a wrong reading of the table."""
+"""State the study's design in sentences, so that anyone can see a wrong reading of the table."""
 
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from leanfit.data.checking.order import clock_of
+from leanfit.data.checking.order import order_name
 from leanfit.data.outcome import Outcome, Timeline
 from leanfit.data.roles.resolve import Roles
 from leanfit.data.table import Dataset
@@ -13,7 +13,7 @@ from leanfit.data.wording import count, listing, quoted
 from leanfit.families.catalogue import family_of
 from leanfit.study.splits.given import is_forecast
 
-_MOST_NAMED = 6
+_MOST_NAMED = 6  # A sentence names so many columns.
 
 
 def design_of(dataset: Dataset, roles: Roles, held_back: int, cv: Any) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ def _what_a_row_is(dataset: Dataset) -> str:
             return f"The {rows:,} rows are {groups:,} separate cases, since some repeat another."
         return f"The {rows:,} rows belong to {groups:,} groups, going by {dataset.group_column}."
     if dataset.order is not None:
-        return f"The {rows:,} rows follow each other in time, going by {clock_of(dataset)}."
+        return f"The {rows:,} rows follow each other in time, going by {order_name(dataset)}."
     return f"Each of the {rows:,} rows is a separate case."
 
 
@@ -97,7 +97,7 @@ def _candidates(dataset: Dataset) -> str:
 
 
 def _confounds(dataset: Dataset) -> str:
-    """Say how each was read, so that anyone can see a code that was taken for an amount."""
+    """Say how each confound was read, which shows a code that was taken for an amount."""
     if dataset.confounds is None:
         return ""
     each = [
@@ -144,7 +144,8 @@ def _held_out_together(dataset: Dataset, cv: Any) -> str:
         apart = ", and of other groups" if dataset.group_column else ""
         return (
             f"It is tested on later rows: each period is predicted from rows that are earlier in "
-            f"{clock_of(dataset)}{apart}. The first period is never predicted.{_hindsight(dataset)}"
+            f"{order_name(dataset)}{apart}. The first period is never predicted."
+            f"{_earlier_follow_up(dataset)}"
         )
     if dataset.groups is None:
         return "It is tested on rows that are held out at random."
@@ -153,7 +154,8 @@ def _held_out_together(dataset: Dataset, cv: Any) -> str:
     return f"It is tested on whole groups of {dataset.group_column} that it has not met."
 
 
-def _hindsight(dataset: Dataset) -> str:
+def _earlier_follow_up(dataset: Dataset) -> str:
+    """Say whether a forecast learns from events that came after its period began."""
     if not family_of(dataset.outcome).abilities.timed:
         return ""
     if dataset.outcome.entry is None:

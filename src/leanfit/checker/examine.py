@@ -21,14 +21,16 @@ from leanfit.study.scoring.comparison import check_comparison
 from leanfit.study.splits.nested import check_splits
 from leanfit.validation.held_back import check_held_back
 
-_NO_LIKELIEST = "which-encoding"  # A wrong supposition would only garble the other questions.
-_IN_THE_FOLDER = ("report.html", "summary.json", "model.json", "models", "tables", "figures")
+# No answer to this kind of question is supposed, since a wrong one would garble all the others.
+_NEVER_SUPPOSED = "which-encoding"
+_WRITTEN_IN_OUT = ("report.html", "summary.json", "model.json", "models", "tables", "figures")
 
 
 class Source:
     """A table that is read again only when the options would read it differently.
 
-    Unless it is told to `keep` them, it stores no cells, so that a study can reuse their memory.
+    Unless it is told to `keep` them, `table` stores no cells, so that a study can reuse their
+    memory. The cells of a pipe are always kept, since it can be read only once.
     """
 
     def __init__(self, given: Any, keep: bool = False) -> None:
@@ -42,6 +44,7 @@ class Source:
         return self.cells(options) if self._keep else self.given
 
     def cells(self, options: Options) -> Cells:
+        """Return the cells as these options read them, and store them for the next call."""
         as_typed = bool(options.categorical)
         given = [getattr(options, option.name) for option in fields(FileOptions)]
         # A second table may be a frame, which cannot be compared.
@@ -53,6 +56,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Examination:
+    """The dataset and its held-back rows, with all that was found and must be asked."""
+
     dataset: Dataset | None  # This is None where a question keeps the table from being understood.
     held_back: Cells | None
     findings: tuple[Finding, ...]
@@ -80,7 +85,7 @@ def examine(source: Source, options: Options) -> Examination:
 
 
 def _can_suppose(question: Finding) -> bool:
-    return bool(question.answers) and question.kind != _NO_LIKELIEST
+    return bool(question.answers) and question.kind != _NEVER_SUPPOSED
 
 
 def _subject(question: Finding) -> tuple[Any, ...]:
@@ -124,12 +129,13 @@ def _check_outputs(source: Any, options: Options, inquiry: Inquiry) -> None:
 
 
 def _check_predictions(path: Any, out: Any, inputs: tuple[Any, ...]) -> None:
+    """Refuse a file for the predictions that cannot be written, or would collide with `out`."""
     files.check_file(path, inputs)
-    table_bytes(None, {"row": [1]}, path)
+    table_bytes(None, {"row": [1]}, path)  # This refuses a format that cannot be written.
     if out is None:
         return
     file, folder = (Path(one).expanduser().resolve() for one in (path, out))
-    own = (folder / name for name in (*_IN_THE_FOLDER, files.MANIFEST))
+    own = (folder / name for name in (*_WRITTEN_IN_OUT, files.MANIFEST))
     if folder.is_relative_to(file) or any(map(file.is_relative_to, own)):
         beside = str(Path(out, "predictions.csv"))
         raise InputError(

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from leanfit.arrays import Bools, Ints
-from leanfit.checker.predictors import groups_of, read_predictors
+from leanfit.checker.predictors import read_predictors
+from leanfit.checker.related_rows import groups_of
 from leanfit.data.cells import Cells
 from leanfit.data.roles.column_options import Condition
 from leanfit.data.roles.resolve import Roles
@@ -44,11 +45,12 @@ def hold_back(
             about=["test"],
         )
     test = replace(cells.take(labelled[held]), findings=())
+    # Reading uses up the cells, and the study needs them again, so a copy is read.
     whole = replace(cells.select(cells.names), storage=None)
     typed = read_predictors(whole, labelled, roles, options)[0].as_seen_in(~held)
     grouping = groups_of(typed, len(labelled), roles)
     related = held if grouping.codes is None else np.isin(grouping.codes, grouping.codes[held])
-    findings = [_no_predictor(name, roles) for name in roles.only_for_test]
+    findings = [_test_column_finding(name, roles) for name in roles.only_for_test]
     if not (lost := int(np.count_nonzero(related & ~held))):
         return labelled[~held], test, findings
 
@@ -68,7 +70,7 @@ def hold_back(
     return labelled[~related], test, findings
 
 
-def _no_predictor(name: str, roles: Roles) -> Finding:
+def _test_column_finding(name: str, roles: Roles) -> Finding:
     """Say why the column that chooses the test rows is no predictor.
 
     Only a range offers a way back, since a line can be extended into it and a level cannot.
@@ -95,14 +97,14 @@ def _rows_that_meet(
                 known = listing([quoted(label) for label in levels.labels], 8) or "all blank"
                 raise _refusal(name, f"{name} is never {quoted(value)}. Its values are {known}.")
             held |= levels.codes == place
-        if sides := [_beyond(name, levels, *each) for each in conditions if each[0] != "="]:
+        if sides := [_rows_beyond(name, levels, *each) for each in conditions if each[0] != "="]:
             # Two bounds mean the rows between them; if there can be none, the rows outside.
             between = np.all(sides, axis=0)
             held |= between if between.any() else np.any(sides, axis=0)
     return held
 
 
-def _beyond(name: str, levels: Levels, sign: str, bound: str) -> Bools:
+def _rows_beyond(name: str, levels: Levels, sign: str, bound: str) -> Bools:
     """Mark the rows on one side of a bound, which is a number or a date."""
     first = last = as_number(bound)
     if levels.numbers is None or np.isnan(first):

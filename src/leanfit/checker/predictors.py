@@ -1,15 +1,12 @@
-"""Read the predictors of some rows, and find how those rows are related."""
+"""Read and type the predictors of some rows, and the markers whose added value is measured."""
 
 from dataclasses import replace
 
 from leanfit.arrays import Floats, Ints
 from leanfit.data.cells import Cells
-from leanfit.data.checking import findings as say
-from leanfit.data.checking.groups import Grouping, find_groups, given_key, refuse_doubtful_groups
+from leanfit.data.checking.column_findings import WHY_SET_ASIDE, ways_back
 from leanfit.data.checking.kinds import TypedColumns
-from leanfit.data.checking.order import Order, file_order, find_order, given_order
 from leanfit.data.checking.variables import check_columns
-from leanfit.data.outcome import Outcome
 from leanfit.data.recipe import RECIPES, Recipe
 from leanfit.data.roles.column_options import ColumnOption
 from leanfit.data.roles.other_columns import read_label_columns
@@ -41,8 +38,8 @@ def read_predictors(
     used = {*roles.predictors, *roles.targets, *roles.side.values(), roles.compare or ""}
     spare = cells.without(used).take(rows)
     others = read_label_columns(spare, [roles.groups.column, roles.order.column], roles.missing)
-    room = numeric_buffer(len(rows), len(roles.predictors), cells.storage)
-    at_limit: dict[str, int] = {}
+    buffer = numeric_buffer(len(rows), len(roles.predictors), cells.storage)
+    at_limit: dict[str, int] = {}  # This counts each column's cells such as "<0.5".
     questions: list[Finding] = []
     recipe, levels = RECIPES[options.protocol], {*roles.categorical, *roles.ordered}
     bends = _may_bend(roles, options)
@@ -62,12 +59,12 @@ def read_predictors(
             questions.extend(error.questions)
             return {}
 
-    columns = gather((read_batch(it.take(rows)) for it in cells.drain(roles.predictors)), room)
+    columns = gather((read_batch(it.take(rows)) for it in cells.drain(roles.predictors)), buffer)
     if questions:
         raise InputError.asking(asked_together(questions))
-    declared = roles.kinds(columns)
+    declared = roles.declared_kinds(columns)
     typed = TypedColumns.of(columns, others, recipe, declared, roles.declared, roles.key)
-    return typed, room, limit_findings(at_limit)
+    return typed, buffer, limit_findings(at_limit)
 
 
 def _ordered(
@@ -96,6 +93,7 @@ def _may_bend(roles: Roles, options: Options) -> bool:
 
 
 def read_markers(cells: Cells, rows: Ints, roles: Roles, options: Options) -> Table | None:
+    """Read the columns of `added_value` as predictors are read, and ask about any set aside."""
     if not roles.markers:
         return None
     alone = replace(
@@ -113,9 +111,9 @@ def read_markers(cells: Cells, rows: Ints, roles: Roles, options: Options) -> Ta
             "marker-set-aside",
             (name,),
             f"What {name} adds cannot be measured, since it is set aside as "
-            f"{say.WHY_SET_ASIDE[typed.kinds[name]]}.",
+            f"{WHY_SET_ASIDE[typed.kinds[name]]}.",
             (
-                *say.ways_back({name: typed.kinds[name]}, typed.columns),
+                *ways_back({name: typed.kinds[name]}, typed.columns),
                 Answer("Measure no column's added value", {"added_value": None}),
             ),
             about=("added_value",),
@@ -126,30 +124,3 @@ def read_markers(cells: Cells, rows: Ints, roles: Roles, options: Options) -> Ta
     if questions:
         raise InputError.asking(questions)
     return assemble(check_columns(typed, {}, {}).variables, len(rows))
-
-
-def groups_of(typed: TypedColumns, rows: int, roles: Roles) -> Grouping:
-    """Find the rows that belong together, and ask if that is in doubt."""
-    if roles.groups.off:
-        return Grouping()
-    given = given_key(roles.groups.column, roles.groups.stem, typed)
-    grouping = find_groups(given, typed, rows, roles.order.column)
-    # An estimator has no target column and nobody to ask, so it takes the cautious reading.
-    if roles.targets:
-        refuse_doubtful_groups(grouping, typed)
-    return grouping
-
-
-def order_of(
-    typed: TypedColumns, grouping: Grouping, outcome: Outcome | None, roles: Roles
-) -> Order:
-    """Return the rows' order in time, as it was given or else as it is found."""
-    if roles.order.column is not None:
-        return given_order(roles.order.column, typed)
-    if roles.order.as_filed and outcome is not None:
-        return file_order(len(outcome), reverse=roles.order.as_filed == "reversed")
-    if roles.order.off or outcome is None:
-        return Order()
-    order = find_order(typed, outcome.values, grouping.codes)
-    # Whoever groups the rows by their year has said how that column is to split them.
-    return Order() if order.column and order.column == roles.groups.column else order

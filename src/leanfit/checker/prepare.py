@@ -1,19 +1,23 @@
-"""The steps from a file or frame and the user's options to the dataset that a study runs on."""
+"""Turn a file or frame and the user's options into the dataset that a study runs on.
 
+The steps are to read the cells, give each column its role, choose the rows and read their outcome
+(`sample.py`), read the predictors (`predictors.py`), and find groups and order (`related_rows.py`).
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from leanfit.arrays import Ints
+from leanfit.arrays import Floats
 from leanfit.checker.design import design_of
-from leanfit.checker.hold_back import hold_back
-from leanfit.checker.predictors import groups_of, order_of, read_markers, read_predictors
+from leanfit.checker.predictors import read_markers, read_predictors
+from leanfit.checker.related_rows import find_relations
+from leanfit.checker.sample import Sample, choose_sample
 from leanfit.data.cells import Cells
-from leanfit.data.checking import findings as say
+from leanfit.data.checking.column_findings import few_groups_findings, weight_findings
 from leanfit.data.checking.follow_up import refuse_follow_up
-from leanfit.data.checking.groups import Grouping, check_groups, link
-from leanfit.data.checking.order import Order
 from leanfit.data.checking.variables import check_columns
 from leanfit.data.labels import Labels
 from leanfit.data.outcome import Outcome
@@ -21,40 +25,22 @@ from leanfit.data.reading.codebook import read_labels
 from leanfit.data.reading.costs import costs_of, read_costs
 from leanfit.data.reading.read import read
 from leanfit.data.recipe import RECIPES
-from leanfit.data.roles.blocks import Blocks, among, find_blocks
+from leanfit.data.roles.blocks import Blocks, find_blocks, restricted_to
 from leanfit.data.roles.confounds import read_confounds, unused_levels
-from leanfit.data.roles.frequency_weights import FrequencyWeights
-from leanfit.data.roles.joined_rows import join_rows_by_person
 from leanfit.data.roles.other_columns import read_existing_score
 from leanfit.data.roles.resolve import Roles, find_roles
-from leanfit.data.roles.targets import Targets
-from leanfit.data.table import Dataset
+from leanfit.data.table import Dataset, Table
 from leanfit.data.timeline.entries import with_clock, with_entries
 from leanfit.data.values.assemble import assemble, how_written
 from leanfit.data.values.unanswered import unanswered_codes
 from leanfit.errors import InputError, Inquiry
 from leanfit.families.catalogue import family_of
-from leanfit.families.reading.dropped import ask_about_dropped
-from leanfit.families.reading.outcome import laid_out, read_outcome
 from leanfit.settings import Options
-from leanfit.study.diagnostics.strays import refuse_strays
 from leanfit.study.scoring.subgroups import subgroups
 from leanfit.study.splits.given import with_order_of
 
 # This is the checked dataset, and the rows that are held back to test on.
 Prepared = tuple[Dataset, Cells | None]
-
-
-@dataclass(frozen=True)
-class _Sample:
-    """The rows of a table that are studied."""
-
-    cells: Cells  # These are all rows, and `rows` are the studied ones among them.
-    rows: Ints
-    outcome: Outcome | None  # This is None while a question about it is open.
-    dropped: int = 0  # So many rows have no outcome.
-    test: Cells | None = None
-    frequencies: FrequencyWeights = field(default_factory=FrequencyWeights)
 
 
 def prepare(source: Any, options: Options, outcome: Outcome | None = None) -> Prepared:
@@ -91,17 +77,9 @@ def try_to_prepare(
             labels, unused = read_labels(cells, options.labels, options)
             inquiry.findings += unused
         if outcome is None:
-            whole = replace(_targets(cells, roles, options), cells=cells)
-            whole = whole.blanks_as(options.blank_means)
-            cells = whole.cells
-            if timed := laid_out(whole, options, roles.declared, predictors=roles.predictors):
-                cells, roles = timed.with_roles(roles)
-                inquiry.findings += timed.findings
-            sample = _sample(cells, whole.cells, roles, options, inquiry)
-            if timed and sample.outcome is not None:
-                sample = replace(sample, outcome=timed.on(sample.outcome, sample.rows))
+            sample, roles = choose_sample(cells, roles, options, inquiry)
         else:
-            sample = _Sample(cells, np.arange(len(cells)), outcome)
+            sample = Sample(cells, np.arange(len(cells)), outcome)
         if sample.outcome is not None:
             named = replace(sample.outcome, labels=labels)
             sample = replace(sample, outcome=with_clock(named, options.time_unit, cells.durations))
@@ -122,105 +100,78 @@ def with_unanswered(cells: Cells, roles: Roles, inquiry: Inquiry) -> Roles:
     return replace(roles, missing={**roles.missing, **missing})
 
 
-def _sample(
-    cells: Cells, given: Cells, roles: Roles, options: Options, inquiry: Inquiry
-) -> _Sample:
-    """Choose the rows to study, and read their outcome. `cells` is the `given` table, laid out."""
-    targets = _targets(cells, roles, options)
-    labelled: Ints = np.arange(len(cells))
-    rows = labelled
-    outcome = test = None
-    frequencies = FrequencyWeights()
-    with inquiry.step(needed=True):
-        labelled, dropped = targets.usable_rows()
-        ask_about_dropped(targets, given, options)
-        rows = labelled
-        cells, joined = join_rows_by_person(cells, labelled, roles.about_people, roles.missing)
-        inquiry.findings += [*dropped, *joined]
-        with inquiry.step():
-            rows, test, apart = hold_back(cells, labelled, roles, options)
-            inquiry.findings += apart
-        targets = targets.take(rows)
-        frequencies = FrequencyWeights.of(targets, options)
-        targets = frequencies.expand_targets(targets)
-        by_person, about_outcome = read_outcome(targets, frequencies.without_weights(options))
-        outcome = frequencies.by_row(by_person)
-        inquiry.findings += about_outcome
-        # An answer may change the kind of outcome, and with it what else is to be asked.
-        if RECIPES[options.protocol].follows_the_values:
-            typed = [name for name in roles.targets if roles.categorical.get(name)]
-            refuse_strays(by_person, targets, [*typed, *targets.numeric])
-    return _Sample(cells, rows, outcome, len(cells) - len(labelled), test, frequencies)
+@dataclass
+class _Extras:
+    """What the options ask for beside the predictors. Each is empty if absent or in question."""
+
+    subgroups: Table | None = None
+    confounds: Table | None = None
+    unused_levels: Table | None = None
+    markers: Table | None = None
+    existing_score: Floats | None = None
+    blocks: Blocks = field(default_factory=dict)
+    prices: dict[str, float] | None = None
 
 
-def _targets(cells: Cells, roles: Roles, options: Options) -> Targets:
-    classes = [name for name in roles.targets if roles.categorical.get(name) or options.positive]
-    measured = [name for name in roles.targets if roles.numeric.get(name)]
-    own = cells.select([*roles.targets, *roles.side.values()])
-    return Targets(own, roles.targets, roles.side, roles.missing, measured, classes)
+def _read_extras(sample: Sample, roles: Roles, options: Options, inquiry: Inquiry) -> _Extras:
+    cells, rows, extras = sample.cells, sample.rows, _Extras()
+    beside = cells.select([*roles.by, *filter(None, [roles.compare])]).take(rows)
+    with inquiry.step():
+        extras.subgroups = subgroups(beside, roles.by, roles.missing, roles.ordered)
+    with inquiry.step():
+        extras.confounds = read_confounds(cells, rows, roles)
+    extras.unused_levels = unused_levels(cells, rows, roles)
+    with inquiry.step():
+        extras.markers = read_markers(cells, rows, roles, options)
+    with inquiry.step():
+        extras.existing_score = read_existing_score(
+            beside, roles.compare, roles.missing, roles.ordered
+        )
+    with inquiry.step():
+        extras.blocks = find_blocks(cells.names, options.block)
+        if options.costs is not None:
+            extras.prices = read_costs(options.costs, cells.names, extras.blocks, options)
+    return extras
 
 
-def _dataset(sample: _Sample, roles: Roles, options: Options, inquiry: Inquiry) -> Dataset | None:
-    """Read and check the other columns of these rows."""
+def _dataset(sample: Sample, roles: Roles, options: Options, inquiry: Inquiry) -> Dataset | None:
+    """Read and check the sample's other columns, and put them together with its outcome."""
     cells, rows, outcome = sample.cells, sample.rows, sample.outcome
     if not len(rows):
         return None
-    all_names = cells.names
 
-    # All that the other columns tell is read first, since their memory goes to the predictors.
-    beside = cells.select([*roles.by, *filter(None, [roles.compare])]).take(rows)
-    by = markers = confounds = existing_score = prices = costs = None
-    blocks: Blocks = {}
-    with inquiry.step():
-        by = subgroups(beside, roles.by, roles.missing, roles.ordered)
-    with inquiry.step():
-        confounds = read_confounds(cells, rows, roles)
-    unused = unused_levels(cells, rows, roles)
-    with inquiry.step():
-        markers = read_markers(cells, rows, roles, options)
-    with inquiry.step():
-        existing_score = read_existing_score(beside, roles.compare, roles.missing, roles.ordered)
-    with inquiry.step():
-        blocks = find_blocks(all_names, options.block)
-        if options.costs is not None:
-            prices = read_costs(options.costs, all_names, blocks, options)
+    # The predictors are read last, since reading them uses up the cells.
+    extras = _read_extras(sample, roles, options, inquiry)
     written = how_written(cells, list(roles.numeric))
-    typed, room, at_limit = read_predictors(cells, rows, roles, options)
+    typed, buffer, at_limit = read_predictors(cells, rows, roles, options)
 
-    grouping, order = Grouping(), Order()
+    timed = outcome is not None and family_of(outcome).abilities.timed
     with inquiry.step():
         if options.target and outcome is not None:
-            refuse_follow_up(typed, outcome, family_of(outcome).abilities.timed)
+            refuse_follow_up(typed, outcome, timed)
+    relations = find_relations(typed, len(rows), outcome, sample.frequencies, roles, inquiry)
+    grouping, order = relations.grouping, relations.order
     with inquiry.step():
-        found = sample.frequencies.named_groups(groups_of(typed, len(rows), roles))
-        if outcome is not None and outcome.people is not None and found.codes is not None:
-            found = replace(found, codes=link([found.codes, outcome.people]))
-        check_groups(found, roles.groups.column)
-        grouping = found
-    with inquiry.step():
-        order = order_of(typed, grouping, outcome, roles)
-        if outcome is not None and order.column and family_of(outcome).abilities.timed:
+        if outcome is not None and timed and order.column:
             outcome, assumed = with_entries(outcome, order.column, typed.columns, options.time_unit)
             inquiry.findings += assumed
-    uses = {key.name: "groups" for key in grouping.keys if not key.measured}
-    if order.column and order.column not in typed.variables:
-        uses.setdefault(order.column, "order")
-    checked = check_columns(typed, uses, roles.keep)
+
+    checked = check_columns(typed, relations.columns_for_splits(typed), roles.keep)
     inquiry.findings += [*grouping.findings, *order.findings, *checked.findings, *at_limit]
     if options.groups is None:
-        inquiry.findings += say.few_groups_findings(checked.variables)
+        inquiry.findings += few_groups_findings(checked.variables)
     if options.weights is None:
-        inquiry.findings += say.weight_findings(typed.variables_but(typed.declared))
+        inquiry.findings += weight_findings(typed.variables_but(typed.declared))
 
-    names = list(checked.variables)
+    names, costs = list(checked.variables), None
     with inquiry.step():
-        costs = None if prices is None else costs_of(names, blocks, prices)
+        if extras.prices is not None:
+            costs = costs_of(names, extras.blocks, extras.prices)
     if outcome is None:
         return None
     keep = np.array([name in roles.keep for name in names])
-    times = outcome.timeline.columns if outcome.timeline else ()
     dataset = Dataset(
-        table=assemble(checked.variables, len(rows), room),
+        table=assemble(checked.variables, len(rows), buffer),
         outcome=outcome,
         source_rows=cells.positions[rows],
         recipe=RECIPES[options.protocol],
@@ -229,25 +180,30 @@ def _dataset(sample: _Sample, roles: Roles, options: Options, inquiry: Inquiry) 
         group_labels=grouping.labels,
         order=order.ranks,
         order_column=order.column,
-        compared=existing_score,
+        compared=extras.existing_score,
         compared_column=roles.compare,
-        subgroups=by,
-        markers=markers,
-        confounds=confounds,
-        unused_levels=unused,
+        subgroups=extras.subgroups,
+        markers=extras.markers,
+        confounds=extras.confounds,
+        unused_levels=extras.unused_levels,
         keep=keep if keep.any() else None,
         costs=costs,
-        blocks=among(blocks, names),
+        blocks=restricted_to(extras.blocks, names),
         rows_dropped=sample.dropped,
         set_aside=checked.set_aside,
-        missing_codes={
-            name: tuple(roles.missing[name])
-            for name in (*names, *roles.confounds, *roles.targets, *roles.side.values(), *times)
-            if name in roles.missing
-        },
+        missing_codes=_missing_codes_in_use(names, outcome, roles),
         written=written,
         findings=tuple(inquiry.findings),
     )
     dataset = with_order_of(options.cv, sample.frequencies.expand(dataset))
     held_back = 0 if sample.test is None else len(sample.test)
     return replace(dataset, design=design_of(dataset, roles, held_back, options.cv))
+
+
+def _missing_codes_in_use(
+    variables: Sequence[str], outcome: Outcome, roles: Roles
+) -> dict[str, tuple[str, ...]]:
+    """Return the codes for "not measured" of the columns that a saved model may read again."""
+    times = outcome.timeline.columns if outcome.timeline else ()
+    used = (*variables, *roles.confounds, *roles.targets, *roles.side.values(), *times)
+    return {name: tuple(roles.missing[name]) for name in used if name in roles.missing}

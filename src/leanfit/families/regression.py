@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from leanfit.arrays import Floats
-from leanfit.data.checking.findings import few_values_findings
+from leanfit.data.checking.column_findings import few_values_findings
 from leanfit.data.outcome import Outcome
 from leanfit.data.recipe import RECIPES
 from leanfit.data.roles.targets import Targets

@@ -1,7 +1,7 @@
 """The data check: what each column is, and how the rows are related.
 
 `kinds.py` gives each column a type, and is the place to start. `variables.py` then sets aside those
-that cannot predict, and `findings.py` words what was seen. The other modules guard against leaks:
+that cannot predict, and `column_findings.py` words what was seen. The rest guards against leaks:
 
 - `groups.py` keeps related rows on one side of every split. It finds them by their IDs (`keys.py`),
   by other labels (`units.py`), or as copies (`duplicates.py`, `near_copies.py`).

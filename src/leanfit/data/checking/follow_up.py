@@ -93,7 +93,7 @@ def refuse_follow_up(typed: TypedColumns, outcome: Outcome, timed: bool) -> None
 
 
 def _time_of_target(times: list[str], target: str) -> str:
-    """Choose the likeliest. Of dtime and rtime, the time until death starts as its name does."""
+    """Prefer a time that starts as the target does, as dtime does for death, or else as futime."""
     initials = (target[0].lower(), "fu")
     return next((name for name in times if name.lower().startswith(initials)), times[0])
 
@@ -240,14 +240,14 @@ def _statuses_of(
     subject = {word for word in _words(time) if not _TIME.fullmatch(word)} - {"to"}
 
     def is_named_as_status(name: str, happened: Bools) -> bool:
-        """It is named as the time is, or it is named as an event and cuts that time short."""
+        """Tell whether it is named as the time is, or as an event that cuts that time short."""
         said = {word for word in _words(name) if len(word) > 1}
         if not said or not all(map(_STATUS.fullmatch, said - subject)):
             return False
         return bool(said & subject) or _share_shorter(values, happened) > _MOSTLY
 
     def spares_the_uneventful(happened: Bools) -> bool:
-        """Whatever its name, it has just one value in the rows where nothing happened."""
+        """Tell whether it has just one value in the rows where nothing happened."""
         enough = uneventful.sum() >= _ENOUGH_TIMES and happened.mean() > _COMMON_EVENT
         return bool(enough and happened[uneventful].mean() < _STRAY_EVENTS)
 

@@ -1,4 +1,4 @@
-"""Which rows must stay together in every split: as given, or as the table shows."""
+"""Group the rows that must stay together in every split, as given or as the table shows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -76,10 +76,10 @@ def too_few_groups(key: GroupKey) -> str | None:
 
 
 def find_groups(
-    given: GroupKey | None, typed: TypedColumns, rows: int, clock: str | None = None
+    given: GroupKey | None, typed: TypedColumns, rows: int, order_column: str | None = None
 ) -> Grouping:
     """Group the rows by the given column, or else as the table shows, and join identical rows."""
-    keys = find_keys(typed, rows, clock)
+    keys = find_keys(typed, rows, order_column)
     ids = [key.name for key in ([given] if given else keys) if not key.measured]
     copies = identical_rows(typed.variables_but(ids))
     # Copies, or another key, explain why rows that tie in a measurement are alike.

@@ -4,13 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from leanfit.arrays import Bools, Floats
 from leanfit.data import hints
-from leanfit.data.checking.profile import Profile, profiles
 from leanfit.data.names import is_unnamed
 from leanfit.data.recipe import Recipe
 from leanfit.data.spelling import is_tick, number_label
@@ -24,10 +23,34 @@ Kind = Literal["numeric", "categorical", "identifier", "date", "text", "constant
 # This is a judgement: fewer values of an ID are sites or batches, which can be predictors.
 MIN_GROUPS = 20
 ROUNDING = 1e-14  # Relative differences this small are the noise of floating point.
-_NEARLY_ALL = 0.9  # This share is a judgement.
-_USABLE = ("numeric", "categorical")
-_FEWEST_TRAITS = 3
-_MOST_TEXTS = 30
+USABLE = ("numeric", "categorical")  # Only columns of these kinds can predict.
+
+# These are judgements too.
+_NEARLY_ALL = 0.9
+_FEWEST_TRAITS = 3  # With fewer variables, rows are compared in the columns that were left out too.
+# Row numbers have at most one tie in so many rows, and one in so many successors.
+_ROWS_PER_TIE = 100
+_SUCCESSORS_PER_TIE = 20
+# They also have this share of successors, or else so many. It takes fewer if the name says so.
+_FULL_RUN = 0.8
+_MANY_SUCCESSORS = 100
+_MANY_IF_NAMED = 20
+
+# These keep the check quick.
+_MOST_TEXTS = 30  # So many columns of text are searched for groups and times, whatever their names.
+_PROFILED_ROWS = 10_000
+_BLOCK_CELLS = 500_000
+
+
+class _Profile(NamedTuple):
+    """The facts that decide the kind of a numeric column."""
+
+    known: int  # This counts the cells that are not blank.
+    distinct: int
+    least: float
+    most: float
+    whole: bool
+    successors: int  # This counts the values that exceed another by exactly 1.
 
 
 @dataclass(frozen=True)
@@ -53,7 +76,7 @@ class TypedColumns:
         """Decide each column's kind, unless it is `given`. The outcome has no part in this."""
         columns = {**predictors, **others}
         numbers = {n: c for n, c in columns.items() if not isinstance(c, Levels) and n not in given}
-        profile = profiles(numbers, FEW_VALUES if recipe.few_values_are_levels else 2)
+        profile = _profiles(numbers, FEW_VALUES if recipe.few_values_are_levels else 2)
 
         def kind_of(name: str, column: Column) -> Kind:
             if isinstance(column, Levels):
@@ -64,14 +87,18 @@ class TypedColumns:
         return cls(columns, kinds, predictors.keys(), declared, key)
 
     def as_seen_in(self, rows: Bools) -> Self:
-        """Drop the levels that are constant in these rows, or a batch would set copies apart."""
+        """Leave out the categorical predictors that are constant in these rows.
+
+        A column that only names the batch would otherwise hide that a held-back row is a copy.
+        """
         levels = {n: c.codes for n, c in self.columns.items() if isinstance(c, Levels)}
         fixed = {name for name, codes in levels.items() if not np.ptp(codes[rows])}
         return replace(self, predictors=[name for name in self.predictors if name not in fixed])
 
     @cached_property
     def variables(self) -> dict[str, Column]:
-        return {name: self.columns[name] for name in self.predictors if self.kinds[name] in _USABLE}
+        """Return the predictors whose kind is usable."""
+        return {name: self.columns[name] for name in self.predictors if self.kinds[name] in USABLE}
 
     def variables_but(self, left_out: Collection[str]) -> dict[str, Column]:
         return {name: column for name, column in self.variables.items() if name not in left_out}
@@ -80,24 +107,23 @@ class TypedColumns:
     def labels(self) -> list[str]:
         """Return the columns that may say whose a row is, or when it was taken."""
         texts = (
-            n
-            for n, c in self.columns.items()
-            if isinstance(c, Levels) and len(c.labels) > FEW_VALUES and not c.ticks
+            name
+            for name, column in self.columns.items()
+            if isinstance(column, Levels) and len(column.labels) > FEW_VALUES and not column.ticks
         )
-        return list(
-            dict.fromkeys([*hints.likely_labels(list(self.kinds)), *islice(texts, _MOST_TEXTS)])
-        )
+        likely = hints.likely_labels(list(self.kinds))
+        return list(dict.fromkeys([*likely, *islice(texts, _MOST_TEXTS)]))
 
     @cached_property
     def traits(self) -> dict[str, Column]:
         """Return the columns in which rows are compared: the variables or, if few, all usable."""
         if len(self.variables) >= _FEWEST_TRAITS:
             return self.variables
-        return {name: self.columns[name] for name, kind in self.kinds.items() if kind in _USABLE}
+        return {name: self.columns[name] for name, kind in self.kinds.items() if kind in USABLE}
 
 
 def _kind_of_numbers(
-    name: str, values: Floats, profile: Profile, recipe: Recipe, is_key: bool
+    name: str, values: Floats, profile: _Profile, recipe: Recipe, is_key: bool
 ) -> Kind:
     if not profile.known:
         return "empty"
@@ -107,6 +133,7 @@ def _kind_of_numbers(
     if is_key or (profile.whole and hints.named_like_id(name)):
         few = profile.distinct < min(MIN_GROUPS, _NEARLY_ALL * profile.known)
         return "categorical" if few else "identifier"
+    # A date that is written as a number has at least five digits.
     if profile.least >= 1e4 and are_date_numbers(name, values, profile.least, profile.most):
         return "date"
     if hints.heads_row_names(name) and profile.distinct >= _NEARLY_ALL * profile.known:
@@ -120,22 +147,22 @@ def _kind_of_numbers(
     return "categorical" if profile.whole and profile.distinct == 2 else "numeric"
 
 
-def _counts_rows(name: str, profile: Profile) -> bool:
+def _counts_rows(name: str, profile: _Profile) -> bool:
     """Tell whether whole numbers are row numbers.
 
-    Measurements that lie as close as 1 apart also tie, and numbers that were dealt out do not. The
-    limits here are judgements.
+    Measurements that lie as close as 1 apart also tie, whereas row numbers do not.
     """
     distinct, known = profile.distinct, profile.known
     if is_unnamed(name):
         # Each stacked frame's index starts anew.
         stacked = profile.successors >= max(MIN_GROUPS - 1, _NEARLY_ALL * distinct)
         return distinct >= _NEARLY_ALL * known or (stacked and profile.least in (0, 1))
-    if known <= FEW_VALUES or known - distinct > min(known / 100, profile.successors / 20):
+    most_ties = min(known / _ROWS_PER_TIE, profile.successors / _SUCCESSORS_PER_TIE)
+    if known <= FEW_VALUES or known - distinct > most_ties:
         return False
     # Between a full run and a few neighbours, only the name can tell.
-    dealt = profile.successors >= min(20 if hints.named_like_counter(name) else 100, 0.8 * known)
-    return dealt and not hints.named_like_scale(name)
+    many = _MANY_IF_NAMED if hints.named_like_counter(name) else _MANY_SUCCESSORS
+    return profile.successors >= min(many, _FULL_RUN * known) and not hints.named_like_scale(name)
 
 
 def _kind_of_levels(name: str, levels: Levels, is_key: bool) -> Kind:
@@ -161,3 +188,43 @@ def _is_tick(value: str, filled: int, rows: int) -> bool:
     Any value can, if the rows with it and those without are both enough to have an effect.
     """
     return min(filled, rows - filled) >= (1 if is_tick(value) else FEWEST_NAMED_ROWS)
+
+
+def _profiles(columns: Mapping[str, Floats], few: int) -> dict[str, _Profile]:
+    """Profile each column.
+
+    A sample serves for a long column, unless it has only a `few` values or may count the rows.
+    """
+    samples = {
+        name: values[:: len(values) // _PROFILED_ROWS]
+        for name, values in columns.items()
+        if len(values) > 2 * _PROFILED_ROWS
+    }
+    settled = {
+        name: profile
+        for name, profile in _exact_profiles(samples).items()
+        if profile.distinct > few
+        if not (profile.whole and profile.distinct >= _NEARLY_ALL * profile.known)
+    }
+    others = {name: values for name, values in columns.items() if name not in settled}
+    return settled | _exact_profiles(others)
+
+
+def _exact_profiles(columns: Mapping[str, Floats]) -> dict[str, _Profile]:
+    """Profile columns of one length, many at a time, since a wide table has thousands."""
+    if not columns:
+        return {}
+    values = list(columns.values())
+    block = 1 + _BLOCK_CELLS // len(values[0])
+    profiles: list[_Profile] = []
+    for start in range(0, len(values), block):
+        ordered = np.sort(values[start : start + block])  # Each column is a row, with blanks last.
+        lower, upper = ordered[:, :-1], ordered[:, 1:]
+        known = np.count_nonzero(~np.isnan(ordered), axis=1)
+        least, most = ordered[:, 0], ordered[np.arange(len(ordered)), known - 1]
+        distinct = np.count_nonzero(upper > lower, axis=1) + (known > 0)
+        whole = ~np.any(np.floor(ordered) < ordered, axis=1)
+        successors = np.count_nonzero((upper > lower) & (upper == lower + 1), axis=1)
+        fields = (field.tolist() for field in (known, distinct, least, most, whole, successors))
+        profiles += map(_Profile, *fields)
+    return dict(zip(columns, profiles, strict=True))

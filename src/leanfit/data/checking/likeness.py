@@ -1,4 +1,4 @@
-"""How alike the rows are that share a label, or lie next to each other in time."""
+"""Measure how alike the rows are that share a label, or lie next to each other in time."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -89,9 +89,9 @@ class RankedColumns:
     ) -> float:
         """Return the columns' median intraclass correlation, or 0 unless most columns have one.
 
-        It takes the `fewest` units, and as many repeats. `against` is the semivariance of rows from
-        different units. For `ordered` codes it is that of neighbours: rows of one age are alike
-        too, but no more so than rows a year apart.
+        It is also 0 with under the `fewest` units, or repeats. `against` is the semivariance of
+        rows from different units. For `ordered` codes, that of neighbouring codes is taken instead:
+        rows of one age are alike too, but no more so than rows a year apart.
         """
         units = int(np.count_nonzero(sizes_of(codes)))
         repeats = int(np.count_nonzero(codes != BLANK)) - units

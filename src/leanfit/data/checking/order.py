@@ -1,4 +1,4 @@
-"""Whether the rows follow each other in time, so that splits must too."""
+"""Find whether the rows follow each other in time, so that the splits must too."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -41,8 +41,8 @@ class Order:
     findings: tuple[Finding, ...] = ()
 
 
-def clock_of(dataset: Dataset) -> str:
-    """Name what puts the rows in time."""
+def order_name(dataset: Dataset) -> str:
+    """Name what puts the rows in order, for a message."""
     return dataset.order_column or "the file's order"
 
 
@@ -103,7 +103,7 @@ def find_order(typed: TypedColumns, targets: Floats, groups: Ints | None) -> Ord
             continue
         ranks = _ranks(moments)
         times = np.count_nonzero(np.bincount(ranks[rows]))
-        if times < FEWEST_POINTS or not _is_clock(typed, name, ranks):
+        if times < FEWEST_POINTS or not _dates_the_rows(typed, name, ranks):
             continue
         if wanders_in_time(targets[rows], ranks[rows]) or any(
             _neighbours_are_alike(places, rows, name, typed, targets)
@@ -128,7 +128,7 @@ def _time_columns(typed: TypedColumns) -> Iterator[tuple[str, Floats]]:
         column, kind = typed.columns[name], typed.kinds[name]
         if kind in ("constant", "empty") or named_like_birth(name):
             continue
-        if isinstance(column, Levels):  # A month without its year recurs, and is no clock.
+        if isinstance(column, Levels):  # A month without its year recurs, so it orders nothing.
             numbered = all(any(map(str.isdigit, text)) for text in column.labels[:_LABELS_SEEN])
             is_time = numbered and named_like_time(name)
         else:
@@ -158,8 +158,8 @@ def _ranks(moments: Floats) -> Ints:
     return codes_of(moments[known])[np.maximum(known.cumsum() - 1, 0)]
 
 
-def _is_clock(typed: TypedColumns, name: str, ranks: Ints) -> bool:
-    """Tell whether the rows run through this time. A year of building is only a measurement."""
+def _dates_the_rows(typed: TypedColumns, name: str, ranks: Ints) -> bool:
+    """Tell whether the column says when each row was taken, unlike a house's year of building."""
     column = typed.columns[name]
     steps = np.diff(ranks)
     if any(np.mean((steps == 0) | (steps == way)) >= _IN_TURN for way in (1, -1)):
@@ -189,7 +189,7 @@ def _places_in_series(ranks: Ints, typed: TypedColumns) -> Iterator[Ints]:
 
 
 def _neighbours_are_alike(
-    places: Ints, rows: Ints, clock: str, typed: TypedColumns, targets: Floats
+    places: Ints, rows: Ints, time: str, typed: TypedColumns, targets: Floats
 ) -> bool:
     """Tell whether rows at neighbouring places correlate, both in a target and in a predictor."""
     rows = rows[np.argsort(places[rows], kind="stable")]
@@ -199,7 +199,7 @@ def _neighbours_are_alike(
     by_chance = 3 / np.sqrt(len(rows))  # This is three standard errors of a correlation.
 
     def any_correlates(columns: Mapping[str, Column]) -> bool:
-        semivariances = RankedColumns.of(columns, rows).semivariances(places[rows], [clock])
+        semivariances = RankedColumns.of(columns, rows).semivariances(places[rows], [time])
         return bool(np.any(1 - semivariances.adjacent > max(_NEIGHBOUR_CORRELATION, by_chance)))
 
     outcome = {f"target {place}": values for place, values in enumerate(targets.T)}

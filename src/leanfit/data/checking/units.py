@@ -33,7 +33,7 @@ _EVEN_RATIO = 3
 _EVEN_REPEATED = 0.8
 _CLEARLY_ALIKE = 0.42  # Other units need this intraclass correlation.
 _TOO_SPARSE_TO_TIE = 20  # Numbers that are usually so far apart would not tie by chance.
-_CONSECUTIVE = 0.9  # Numbers were dealt out in turn if this share of them follows another.
+_CONSECUTIVE = 0.9  # Numbers were assigned in turn if this share of them follows another.
 _FEWER_STEMS = 2 / 3  # A stem names a larger unit if it leaves at most this share of the labels.
 _PANEL_KNOWN = 0.9  # In a panel, over this share of the rows have both a unit and a time.
 _PANEL_FILLED = 0.5  # And over this share of all pairs of a unit and a time have a row.
@@ -45,15 +45,15 @@ _LABELS_SEEN = 20
 _SERIAL = re.compile(r"[A-Z]{1,2}|[^\W\d]*[-_ #]?\d+")
 
 
-def find_keys(typed: TypedColumns, rows: int, clock: str | None) -> list[GroupKey]:
+def find_keys(typed: TypedColumns, rows: int, order_column: str | None) -> list[GroupKey]:
     """Return the IDs that repeat and, unless they join most rows, the best other key.
 
-    `clock` is the column that was given as the order, if any.
+    `order_column` is the column that the user gave as the order, if any.
     """
     ids = repeated_ids(typed)
     if any(joins_rows(key.units.codes) for key in ids):
         return ids
-    search = _UnitSearch(typed, rows, clock)
+    search = _UnitSearch(typed, rows, order_column)
     for find in search.named_as_people, search.alike, search.in_panel, search.within_sites:
         if keys := list(find()):
             best = max(keys, key=lambda key: (not key.measured, key.stem, key.likeness))
@@ -76,7 +76,7 @@ class _UnitSearch:
         Those of these columns that the user did not ask for as predictors.
     """
 
-    def __init__(self, typed: TypedColumns, rows: int, clock: str | None) -> None:
+    def __init__(self, typed: TypedColumns, rows: int, order_column: str | None) -> None:
         self.typed = typed
         self.sample = sample_of(rows)
         self.times: list[str] = []
@@ -85,7 +85,7 @@ class _UnitSearch:
             column, kind = typed.columns[name], typed.kinds[name]
             if kind in ("constant", "empty"):
                 continue
-            if name == clock or kind == "date" or hints.named_like_time(name):
+            if name == order_column or kind == "date" or hints.named_like_time(name):
                 self.times.append(name)
             elif isinstance(column, Levels) or not np.any(column[self.sample] % 1 > 0):
                 self.codes[name] = codes_of(column, self.sample)
@@ -126,12 +126,12 @@ class _UnitSearch:
             if not 0 < sampled_times.max() < len(sampled_times) / 2:
                 continue
             for name in self.candidates:
-                if _never_twice(self.codes[name], sampled_times) and not hints.named_like_scale(
-                    name
-                ):
-                    units = as_levels(self.typed.columns[name])
-                    if _is_panel(units, codes_of(self.typed.columns[time])):
-                        yield GroupKey(name, units)
+                once_each = _never_twice(self.codes[name], sampled_times)
+                if not once_each or hints.named_like_scale(name):
+                    continue
+                units = as_levels(self.typed.columns[name])
+                if _is_panel(units, codes_of(self.typed.columns[time])):
+                    yield GroupKey(name, units)
 
     def within_sites(self) -> Iterator[GroupKey]:
         """Yield numbers that start anew within the column before, and whose rows are alike.
@@ -177,7 +177,7 @@ class _UnitSearch:
 
         units = as_levels(self.typed.columns[name])
         even = _are_even(units.codes)
-        measured = numeric and not (_are_dealt(units, even) or hints.ends_like_id(name))
+        measured = numeric and not (_are_assigned(units, even) or hints.ends_like_id(name))
         # A study takes about as many rows of each unit; districts and makes come in all sizes.
         planned = even and not measured
         if not planned and likeness <= _CLEARLY_ALIKE:
@@ -243,6 +243,7 @@ def _never_twice(units: Ints, times: Ints) -> bool:
 
 
 def _is_panel(units: Levels, times: Ints) -> bool:
+    """Tell whether many units each have one row at most of the times."""
     filled = len(units.codes) / len(units.labels) / (times.max() + 1)
     fewest = _FEWEST_UNITS if units.numbers is None else MIN_GROUPS  # A few could be a scale.
     if filled <= _PANEL_FILLED or len(units.labels) < fewest:
@@ -275,8 +276,8 @@ def _are_codes(levels: Levels) -> bool:
     return codes > len(texts) / 2
 
 
-def _are_dealt(units: Levels, even: bool) -> bool:
-    """Tell whether numbers were dealt out, in turn or equally often, and not measured."""
+def _are_assigned(units: Levels, even: bool) -> bool:
+    """Tell whether numbers were assigned, in turn or equally often, and not measured."""
     if np.ptp(units.counts()) == 0:
         return True
     in_turn = np.mean(np.diff(units.numbers or ()) == 1) >= _CONSECUTIVE
@@ -284,4 +285,5 @@ def _are_dealt(units: Levels, even: bool) -> bool:
 
 
 def _may_tie_by_chance(units: Levels) -> bool:
+    """Tell whether the numbers lie so close that a measurement would repeat some of them."""
     return bool(np.median(np.diff(units.numbers or ())) < _TOO_SPARSE_TO_TIE)

@@ -1,9 +1,16 @@
-"""Which columns become variables, and what to tell of those that do not."""
+"""Decide which columns become variables, and report those that do not."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from leanfit.data.checking import findings as say
+from leanfit.data.checking.column_findings import (
+    WHY_SET_ASIDE,
+    copy_findings,
+    level_findings,
+    set_aside_findings,
+    ticks_findings,
+    ways_back,
+)
 from leanfit.data.checking.duplicates import duplicate_columns
 from leanfit.data.checking.kinds import TypedColumns
 from leanfit.data.limits import MAX_LEVELS
@@ -48,10 +55,10 @@ def check_columns(
         set_aside[name] = "duplicate"
 
     findings = [
-        *say.set_aside_findings(set_aside, typed.columns),
-        *say.copy_findings(copies),
-        *say.level_findings(variables),
-        *say.ticks_findings(variables, typed.declared),
+        *set_aside_findings(set_aside, typed.columns),
+        *copy_findings(copies),
+        *level_findings(variables),
+        *ticks_findings(variables, typed.declared),
     ]
     checked = CheckedColumns(variables, set_aside, findings)
     _check_enough_is_left(checked, typed, keep)
@@ -66,8 +73,8 @@ def _check_enough_is_left(
         Finding(
             "kept-but-set-aside",
             (name,),
-            f"{name} is to be in every model, but is set aside as {say.WHY_SET_ASIDE[kind]}.",
-            say.ways_back({name: kind}, typed.columns),
+            f"{name} is to be in every model, but is set aside as {WHY_SET_ASIDE[kind]}.",
+            ways_back({name: kind}, typed.columns),
             about=("keep",),
         )
         for name, kind in checked.set_aside.items()
@@ -87,7 +94,7 @@ def _check_enough_is_left(
         aside = f" The data check set aside {listing(why)}." if why else ""
         raise InputError(
             f"No column is left to predict from, beside the outcome and those left out.{aside}",
-            *say.ways_back(checked.set_aside, typed.columns),
+            *ways_back(checked.set_aside, typed.columns),
             kind="no-predictors",
             variables=checked.set_aside,
         )

@@ -1,4 +1,4 @@
-"""The blocks of columns that are measured together, as a blood panel or a scan is."""
+"""Find the blocks of columns that are measured together, as a blood panel or a scan is."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -8,7 +8,8 @@ from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
 
 Blocks = Mapping[str, tuple[str, ...]]  # Each block lists its columns.
-_MOST_NAMED = 20  # An answer names each shared column, and more would not fit on a command line.
+# An answer names each shared column, and more would not fit on a command line.
+_MOST_IN_ANSWER = 20
 
 
 def find_blocks(columns: Sequence[str], given: Sequence[str]) -> Blocks:
@@ -28,13 +29,7 @@ def find_blocks(columns: Sequence[str], given: Sequence[str]) -> Blocks:
             else:
                 for column in names.matching(pattern, "block"):
                     by_pattern.setdefault(column, []).append(block)
-    shared: dict[tuple[str, ...], list[str]] = {}
-    for column, own in by_pattern.items():
-        if column not in outright and len(set(own)) > 1:
-            shared.setdefault(tuple(dict.fromkeys(own)), []).append(column)
-    for rivals, own in shared.items():
-        with inquiry.step():
-            raise _in_two_blocks(own, rivals, *_ways_to_settle(own, rivals))
+    _ask_about_overlaps({c: own for c, own in by_pattern.items() if c not in outright}, inquiry)
     inquiry.stop_if_asked()
 
     block_of = {column: own[0] for column, own in by_pattern.items()} | outright
@@ -53,14 +48,14 @@ def find_blocks(columns: Sequence[str], given: Sequence[str]) -> Blocks:
     return {block: tuple(own) for block, own in members.items()}
 
 
-def among(blocks: Blocks, variables: Collection[str]) -> Blocks:
+def restricted_to(blocks: Blocks, variables: Collection[str]) -> Blocks:
     """Return the blocks with only those columns that the model may use."""
     usable = set(variables)
     left = {name: tuple(filter(usable.__contains__, own)) for name, own in blocks.items()}
     return {name: own for name, own in left.items() if own}
 
 
-def members_named(
+def blocks_named(
     texts: Sequence[str], columns: Sequence[str], given: Sequence[str], inquiry: Inquiry
 ) -> Blocks:
     """Return the columns of each text that names one of the `given` blocks, and no column."""
@@ -75,9 +70,20 @@ def members_named(
     return members
 
 
+def _ask_about_overlaps(blocks_of: Mapping[str, Sequence[str]], inquiry: Inquiry) -> None:
+    """Ask once for each set of blocks whose patterns cover the same columns."""
+    shared: dict[tuple[str, ...], list[str]] = {}
+    for column, blocks in blocks_of.items():
+        if len(set(blocks)) > 1:
+            shared.setdefault(tuple(dict.fromkeys(blocks)), []).append(column)
+    for rivals, columns in shared.items():
+        with inquiry.step():
+            raise _in_two_blocks(columns, rivals, *_ways_to_settle(columns, rivals))
+
+
 def _ways_to_settle(columns: Sequence[str], blocks: Sequence[str]) -> list[Answer]:
     """Offer each block, starting from the last, since an exception usually follows its rule."""
-    if len(columns) > _MOST_NAMED:
+    if len(columns) > _MOST_IN_ANSWER:
         return []
     subject = "They are" if len(columns) > 1 else "It is"
     return [

@@ -20,9 +20,9 @@ class ColumnOption:
     """What the option `groups` or `order` says: a column, "none", or nothing."""
 
     column: str | None = None
-    stem: bool = False
-    off: bool = False
-    as_filed: str = ""  # This is "rows" or "reversed", where the order is the file's own.
+    stem: bool = False  # The groups are the starts of the column's labels.
+    off: bool = False  # The option is "none", so nothing is searched for.
+    file_order: str = ""  # This is "rows" or "reversed", where the order is the file's own.
 
     @classmethod
     def parse(cls, given: str | None, names: Names, option: str) -> Self:
@@ -31,12 +31,13 @@ class ColumnOption:
         if given.lower() == "none":
             return cls(off=True)
         if option == "order" and given in ("rows", "reversed") and names.get(given) is None:
-            return cls(as_filed=given)
+            return cls(file_order=given)
         stem = option == "groups" and given.lower().endswith(":stem") and names.get(given) is None
         return cls(names.find(given[: -len(":stem")] if stem else given, option, not stem), stem)
 
 
 def find_each(names: Names, given: Sequence[str], option: str) -> tuple[str, ...]:
+    """Find the column of each name, and ask about all the names that fit none at once."""
     inquiry, found = Inquiry(), []
     for name in given:
         with inquiry.step():
@@ -45,7 +46,8 @@ def find_each(names: Names, given: Sequence[str], option: str) -> tuple[str, ...
     return tuple(dict.fromkeys(found))
 
 
-def choose(names: Names, patterns: Sequence[str], option: str, inquiry: Inquiry) -> dict[str, bool]:
+def covered_columns(names: Names, patterns: Sequence[str], option: str, inquiry: Inquiry) -> Chosen:
+    """Find the columns that these names or patterns cover, and ask about each that covers none."""
     chosen: dict[str, bool] = {}
     for pattern in patterns:
         named = names.get(pattern) is not None
@@ -68,6 +70,7 @@ def _split(names: Names, text: str, signs: re.Pattern[str]) -> tuple[str, str, s
 def held_back_conditions(
     names: Names, given: Sequence[str], inquiry: Inquiry
 ) -> dict[str, tuple[Condition, ...]]:
+    """Read texts such as site=north or year>=2020, and gather them by their column."""
     conditions: dict[str, tuple[Condition, ...]] = {}
     for text in given:
         name, sign, value = _split(names, text, _SIGN)
@@ -113,7 +116,8 @@ def missing_codes(
     for pair in pairs:
         pattern, _, code = _split(names, pair, _EQUALS)
         with inquiry.step():
-            if names.get(pattern) is None and not pattern.strip("<>"):  # <=0.5 is a code
+            # A code that names no column, even one such as <=0.5, holds for every column.
+            if names.get(pattern) is None and not pattern.strip("<>"):
                 covered, code = columns, pair
             else:
                 covered = names.matching(pattern, "missing")

@@ -17,9 +17,9 @@ from leanfit.findings import Answer
 
 # A free effect for each level inflates the other effects by about one over the rows in a level
 # (Breslow and Day 1980, section 7.1), so this keeps the bias near a tenth.
-ROWS_PER_LEVEL = 10
+_ROWS_PER_LEVEL = 10
 _MOST_UNUSED = 200  # So many unused columns are read, since a wide table may leave thousands.
-_GLANCE = 1000  # So many rows show cheaply that a column has too many values to be a batch.
+_PROBE_ROWS = 1000  # So many rows show cheaply that a column has too many values to be a batch.
 
 
 def read_confounds(cells: Cells, rows: Ints, roles: Roles) -> Table | None:
@@ -32,7 +32,7 @@ def read_confounds(cells: Cells, rows: Ints, roles: Roles) -> Table | None:
     for name, column in columns.items():
         with inquiry.step():
             columns[name] = _typed(name, column, name in levels, name in roles.numeric)
-            _check(name, columns[name], roles)
+            _check_confound(name, columns[name], roles)
     inquiry.stop_if_asked()
     return assemble(columns, len(rows))
 
@@ -44,15 +44,17 @@ def _typed(name: str, column: Column, is_levels: bool, is_number: bool) -> Colum
     values = moments_of(column)
     distinct = len(np.unique(values[~np.isnan(values)]))
     labels = named_like_batch(name) or named_like_code(name) or named_like_id(name)
-    few = distinct <= (MANY_LEVELS if labels else FEW_VALUES) and _has_room(distinct, len(values))
+    most_levels = MANY_LEVELS if labels else FEW_VALUES
+    few = distinct <= most_levels and _has_enough_rows(distinct, len(values))
     return as_levels(column).sorted() if is_levels or (few and not is_number) else values.copy()
 
 
-def _has_room(levels: int, rows: int) -> bool:
-    return levels <= max(rows // ROWS_PER_LEVEL, 2)
+def _has_enough_rows(levels: int, rows: int) -> bool:
+    return levels <= max(rows // _ROWS_PER_LEVEL, 2)
 
 
-def _check(name: str, column: Column, roles: Roles) -> None:
+def _check_confound(name: str, column: Column, roles: Roles) -> None:
+    """Refuse a confound that is constant, or has too many levels for its rows."""
     others = [other for other in roles.confounds if other != name]
     # An answer's lists add to those given, so one confound of several cannot be taken back.
     without = [] if others else [Answer("Adjust for nothing", {"confound": None})]
@@ -65,13 +67,13 @@ def _check(name: str, column: Column, roles: Roles) -> None:
             variables=[name],
             about=["confound"],
         )
-    if isinstance(column, Levels) and not _has_room(len(column.labels), len(codes)):
+    if isinstance(column, Levels) and not _has_enough_rows(len(column.labels), len(codes)):
         if without and roles.groups.column is None:
             together = {"confound": None, "groups": name}
             without.insert(0, Answer(f"Only hold each {name}'s rows out together", together))
         raise InputError(
             f"{name} has {len(column.labels):,} levels in {len(codes):,} rows. To adjust for it "
-            f"takes about {ROWS_PER_LEVEL} rows in a level, or the other effects come out too "
+            f"takes about {_ROWS_PER_LEVEL} rows in a level, or the other effects come out too "
             "large. Merge its levels into broader ones.",
             *without,
             kind="confound-of-many-levels",
@@ -82,8 +84,8 @@ def _check(name: str, column: Column, roles: Roles) -> None:
 
 def unused_levels(cells: Cells, rows: Ints, roles: Roles) -> Table | None:
     """Read the columns that were left out and could name batches, since they have a few levels."""
-    glance = cells.select(roles.unused[:_MOST_UNUSED]).take(rows[:_GLANCE])
-    names = _few_levels(read_leniently(glance, glance.names, roles.missing), len(rows), fewest=0)
+    probe = cells.select(roles.unused[:_MOST_UNUSED]).take(rows[:_PROBE_ROWS])
+    names = _few_levels(read_leniently(probe, probe.names, roles.missing), len(rows), fewest=0)
     whole = read_leniently(cells.select(list(names)).take(rows), list(names), roles.missing)
     columns = _few_levels(whole, len(rows), fewest=2)
     return assemble(columns, len(rows)) if columns else None
@@ -94,5 +96,5 @@ def _few_levels(columns: dict[str, Column], rows: int, fewest: int) -> dict[str,
     return {
         name: own
         for name, own in levels.items()
-        if fewest <= len(own.labels) <= MANY_LEVELS and _has_room(len(own.labels), rows)
+        if fewest <= len(own.labels) <= MANY_LEVELS and _has_enough_rows(len(own.labels), rows)
     }

@@ -52,11 +52,11 @@ class FrequencyWeights:
             return cls()
         name = targets.side["weights"]
         if options.weights_are is None and _may_count_people(name, weights):
-            raise _what_are(name, weights)
+            raise _whole_weights_question(name, weights)
         if options.weights_are != "counts":
             return cls()
-        if (broken := weights % 1 != 0).any():
-            row = int(broken.argmax())
+        if (fractional := weights % 1 != 0).any():
+            row = int(fractional.argmax())
             raise InputError(
                 f"In {targets.cells.where(row)}, {name} is {weights[row]:g}, which is no number "
                 "of people.",
@@ -72,10 +72,11 @@ class FrequencyWeights:
         if self.counts is None:
             return targets
         side = {role: name for role, name in targets.side.items() if role != "weights"}
-        cells = targets.cells.take(_row_of_each(self.counts))
+        cells = targets.cells.take(_row_of_each_person(self.counts))
         return replace(targets, cells=cells, side=side)
 
     def without_weights(self, options: _Options) -> _Options:
+        """Return the options for the expanded targets, in which every row weighs the same."""
         return options if self.counts is None else replace(options, weights=None)
 
     def by_row(self, outcome: Outcome) -> Outcome:
@@ -91,12 +92,12 @@ class FrequencyWeights:
         if self.counts is None:
             return dataset
         limits.check_shape(int(self.counts.sum()), len(dataset.table.variables))
-        dataset = dataset.take(_row_of_each(self.counts))
+        dataset = dataset.take(_row_of_each_person(self.counts))
         columns = {**dataset.outcome.columns, "counts": self.column}
         return replace(dataset, outcome=replace(dataset.outcome, columns=columns))
 
 
-def _row_of_each(counts: Ints) -> Ints:
+def _row_of_each_person(counts: Ints) -> Ints:
     return np.repeat(np.arange(len(counts)), counts)
 
 
@@ -107,7 +108,7 @@ def _may_count_people(name: str, weights: Floats) -> bool:
     return named_like_count(name) or (like_cells and not named_like_survey_weight(name))
 
 
-def _what_are(name: str, weights: Floats) -> InputError:
+def _whole_weights_question(name: str, weights: Floats) -> InputError:
     return InputError(
         f"The weights in {name} are whole numbers. Do they count people who were really seen? "
         f"The study then has {weights.sum():,.0f} people, and otherwise {len(weights):,}.",

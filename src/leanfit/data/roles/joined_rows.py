@@ -22,14 +22,19 @@ from leanfit.errors import InputError
 from leanfit.findings import Answer, Finding
 
 _PROBE_ROWS = 200  # A first look at so many rows rules out most columns quickly.
-_FEWEST_PEOPLE = 10  # This is a judgement. With fewer, rows could pair up by chance.
+# These are judgements.
+_FEWEST_PEOPLE = 10  # With fewer, rows could pair up by chance.
+_ONE_ROW_IN = 20  # Unless there is a row with no outcome for so many with one, nothing is joined.
+# A column names people if over this share of the rows with an outcome find their value elsewhere.
+_MATCHED_IF_ID = 0.5
+_MATCHED = 0.9
 
 
 def join_rows_by_person(
     cells: Cells, labelled: Ints, names: Sequence[str], missing: MissingCodes
 ) -> tuple[Cells, list[Finding]]:
-    """Fill the blanks beside each outcome from the same person's other rows."""
-    if len(cells) - len(labelled) < max(_FEWEST_PEOPLE, len(labelled) / 20):
+    """Fill the blanks in the `labelled` rows, which have an outcome, from the person's others."""
+    if len(cells) - len(labelled) < max(_FEWEST_PEOPLE, len(labelled) / _ONE_ROW_IN):
         return cells, []
     stranded = stranded_columns(cells, labelled, names, missing)
     if not stranded:
@@ -45,29 +50,21 @@ def join_rows_by_person(
         raise InputError(
             f"{apart}, and no column says which rows are one person's. Add such a column, or give "
             "each person one row.",
-            *([_left_out(stranded)] if len(stranded) < len(names) else []),
+            *([_drop_answer(stranded)] if len(stranded) < len(names) else []),
             kind="unjoined-rows",
             variables=stranded,
         )
 
-    person = codes_of(labels[key])
-    one_outcome_each = np.bincount(person[labelled] + 1)[1:].max() == 1
-    sources, torn = {}, []
-    for name, column in read_leniently(cells, names, missing).items():
-        codes = codes_of(column)
-        source = _source_rows(codes, person)
-        if np.all((codes == BLANK) | (codes == codes[source])):
-            sources[name] = source
-        elif name in stranded or (one_outcome_each and not _labels_visits(column, labelled)):
-            torn.append(name)
-    if torn:
+    columns = read_leniently(cells, names, missing)
+    sources, conflicting = _find_sources(columns, codes_of(labels[key]), labelled, stranded)
+    if conflicting:
         raise InputError(
             f"{apart}, so the rows of each {key} must be joined. But they differ in "
-            f"{listing(torn)}, and only you know which value is known before the outcome. To use "
-            "that value, give each person one row.",
-            _left_out(torn),
+            f"{listing(conflicting)}, and only you know which value is known before the outcome. "
+            "To use that value, give each person one row.",
+            _drop_answer(conflicting),
             kind="torn-rows",
-            variables=torn,
+            variables=conflicting,
         )
     message = f"{apart}, so each of {count(len(labelled), 'row')} took those of its {key}."
     return filled_from(cells, sources), [Finding("joined-rows", (key, *stranded), message)]
@@ -83,7 +80,7 @@ def filled_from(cells: Cells, sources: Mapping[str, Ints]) -> Cells:
     return replace(cells, columns=columns, other_forms=other_forms, storage=None)
 
 
-def _left_out(names: list[str]) -> Answer:
+def _drop_answer(names: list[str]) -> Answer:
     return Answer(f"The study can do without {listing(names)}", {"drop": names})
 
 
@@ -101,13 +98,29 @@ def _names_people(name: str, column: Column, has_outcome: Bools) -> bool:
     """Tell whether the column's values come both beside an outcome and on other rows."""
     codes = codes_of(column)
     own, elsewhere = codes[has_outcome], codes[~has_outcome & (codes != BLANK)]
-    distinct, met = len(np.unique(own)), np.isin(own, elsewhere).mean()
+    distinct, matched = len(np.unique(own)), np.isin(own, elsewhere).mean()
     if distinct < _FEWEST_PEOPLE or (isinstance(column, Levels) and column.dates):
         return False
     if named_like_id(name):
-        return bool(met > 0.5)
+        return bool(matched > _MATCHED_IF_ID)
     once = distinct == len(own) or len(np.unique(elsewhere)) == len(elsewhere)
-    return bool(once and met > 0.9)
+    return bool(once and matched > _MATCHED)
+
+
+def _find_sources(
+    columns: Mapping[str, Column], person: Ints, labelled: Ints, stranded: Sequence[str]
+) -> tuple[dict[str, Ints], list[str]]:
+    """Return the source rows of each column that can be joined, and the columns in conflict."""
+    one_outcome_each = np.bincount(person[labelled] + 1)[1:].max() == 1
+    sources, conflicting = {}, []
+    for name, column in columns.items():
+        codes = codes_of(column)
+        source = _source_rows(codes, person)
+        if np.all((codes == BLANK) | (codes == codes[source])):
+            sources[name] = source
+        elif name in stranded or (one_outcome_each and not _is_label_of_visits(column, labelled)):
+            conflicting.append(name)
+    return sources, conflicting
 
 
 def _source_rows(codes: Ints, person: Ints) -> Ints:
@@ -118,8 +131,8 @@ def _source_rows(codes: Ints, person: Ints) -> Ints:
     return np.where(holder[person] == BLANK, np.arange(len(codes)), holder[person])
 
 
-def _labels_visits(column: Column, labelled: Ints) -> bool:
-    """A visit's name, date or number differs between a person's rows as a matter of course."""
+def _is_label_of_visits(column: Column, labelled: Ints) -> bool:
+    """Tell whether this is a visit's name, date or number, which always differs within a person."""
     codes = codes_of(column)
     if np.ptp(codes[labelled]) == 0:
         return True

@@ -29,8 +29,11 @@ def read_leniently(cells: Cells, names: Sequence[str], missing: MissingCodes) ->
     """Read those of these columns that can be read, and pass over the rest."""
     with suppress(InputError):
         return _read(cells, names, missing)
-    halves = (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ()
-    return {n: c for half in halves for n, c in read_leniently(cells, half, missing).items()}
+    if len(names) < 2:
+        return {}
+    # Halving finds the few unreadable columns of a wide table in a few reads.
+    first, second = names[: len(names) // 2], names[len(names) // 2 :]
+    return read_leniently(cells, first, missing) | read_leniently(cells, second, missing)
 
 
 def _read(cells: Cells, names: Sequence[str], missing: MissingCodes) -> dict[str, Column]:
@@ -63,6 +66,7 @@ def read_existing_score(
 def _ranks_of_words(
     cells: Cells, name: str, missing: MissingCodes, given: Sequence[str]
 ) -> Floats | None:
+    """Return the ranks of a column of ordered words, or None if it is no such column."""
     if is_number(cells.columns[name]) and not given:
         return None
     levels = read_levels(cells, name, missing)

@@ -6,12 +6,12 @@ from itertools import combinations
 
 from leanfit.data.checking.kinds import Kind
 from leanfit.data.names import Names
-from leanfit.data.roles.blocks import members_named
+from leanfit.data.roles.blocks import blocks_named
 from leanfit.data.roles.column_options import (
     Chosen,
     ColumnOption,
     Condition,
-    choose,
+    covered_columns,
     find_each,
     given_orders,
     held_back_conditions,
@@ -23,8 +23,18 @@ from leanfit.errors import InputError, Inquiry
 from leanfit.findings import Answer
 from leanfit.settings import Options, RowOptions
 
+_TAKING_PATTERNS = (
+    "drop",
+    "only",
+    "keep",
+    "confound",
+    "numeric",
+    "categorical",
+    "ticks",
+    "added_value",
+)
 _BESIDE_THE_TARGET = ("time", "exposure", "weights", "compare")
-# No column can have two of the roles in one row.
+# No column can have two roles that stand in the same line here.
 _EXCLUSIVE = (
     ("target", *_BESIDE_THE_TARGET, "keep", "groups"),
     ("target", *_BESIDE_THE_TARGET, "order"),
@@ -63,6 +73,12 @@ class Roles:
         The columns that are named for a shape or a direction.
     declared
         The predictors that were asked for by name.
+    by
+        The columns that define subgroups.
+    compare
+        The column that holds an existing score.
+    test
+        The conditions on each column that choose the held-back rows.
     key
         The column on which two tables were joined.
     """
@@ -90,7 +106,7 @@ class Roles:
     missing: MissingCodes
 
     @property
-    def of_other_columns(self) -> dict[str, str]:
+    def of_non_predictors(self) -> dict[str, str]:
         """Say what each column that is no predictor is for, by the name of its option."""
         single = {**self.side, "compare": self.compare}
         single |= {"groups": self.groups.column, "order": self.order.column}
@@ -103,15 +119,15 @@ class Roles:
             | dict.fromkeys(self.targets, "target")
         )
 
-    def kinds(self, names: Collection[str]) -> dict[str, Kind]:
+    def declared_kinds(self, names: Collection[str]) -> dict[str, Kind]:
         """Return the types that were declared for any of these columns."""
         kinds: dict[str, Kind] = dict.fromkeys([*self.categorical, *self.ordered], "categorical")
         kinds |= dict.fromkeys(self.numeric, "numeric")
         return {name: kind for name, kind in kinds.items() if name in names}
 
     @property
-    def about_people(self) -> list[str]:
-        """Return the columns that are read for each row of the study, but for its outcome."""
+    def covariates(self) -> list[str]:
+        """Return the predictors, and all other columns that describe a row but not its outcome."""
         others = (
             *self.by,
             *self.confounds,
@@ -124,15 +140,19 @@ class Roles:
 
 
 def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Roles:
-    """Give each column its role. A name that fits no column becomes a question in `inquiry`."""
-    names, vital = Names(columns), Inquiry()
+    """Give each column its role.
+
+    A missing outcome or two conflicting roles raise an error, since nothing can go on without
+    them. Any other name that fits no column is passed over, and becomes a question in `inquiry`.
+    """
+    names, fatal = Names(columns), Inquiry()
     targets: tuple[str, ...] = ()
     side: dict[str, str] = {}
     groups, order, compare = ColumnOption(), ColumnOption(), None
     by: tuple[str, ...] = ()
-    with vital.step():
+    with fatal.step():
         targets = find_each(names, options.target, "target")
-    with vital.step():
+    with fatal.step():
         side, compare = beside_the_target(names, options, targets)
     with inquiry.step():
         groups = ColumnOption.parse(options.groups, names, "groups")
@@ -142,79 +162,54 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
         by = find_each(names, options.by, "by")
     test = held_back_conditions(names, options.test, inquiry)
     missing = missing_codes(columns, options.missing, inquiry)
-    given = {
-        role: getattr(options, role)
-        for role in ("drop", "only", "keep", "confound", "numeric", "categorical", "ticks")
-    }
-    kept_blocks = members_named(options.keep, columns, options.block, inquiry)
-    given["keep"] = [text for text in options.keep if text not in kept_blocks]
-    chosen = {role: choose(names, texts, role, inquiry) for role, texts in given.items()}
-    for members in kept_blocks.values():  # A block's name acts as its pattern would.
-        chosen["keep"] = dict.fromkeys(members, False) | chosen["keep"]
-    drop, only, keep, confound, numeric, categorical, ticks = chosen.values()
-    added = choose(names, options.added_value, "added_value", inquiry)
+    chosen = _covered_by_each_option(names, columns, options, inquiry)
     ordered = given_orders(names, options.ordered, inquiry)
+    outright = {option: named_outright(covered) for option, covered in chosen.items()}
 
     single = {**side, "compare": compare, "groups": groups.column, "order": order.column}
-    with vital.step():
+    with fatal.step():
         _refuse_two_roles(
             {"target": targets, "by": by, "test": list(test), "ordered": list(ordered)}
             | {role: [name] for role, name in single.items() if name}
-            | {"added_value": named_outright(added)}
-            | {role: named_outright(covered) for role, covered in chosen.items()}
+            | outright
         )
-    with vital.step():
-        _refuse_both("keep", named_outright(keep), "drop", drop)
-    # Of a name and a pattern, the name is the exception that was meant.
-    numeric = {name: named for name, named in numeric.items() if not categorical.get(name)}
-    categorical = {name: named for name, named in categorical.items() if not numeric.get(name)}
-    with vital.step():
-        _refuse_both("numeric", numeric, "categorical", categorical)
-        if options.positive is not None and any(numeric.get(name) for name in targets):
-            raise InputError(
-                "The outcome cannot both have an event and be a number.",
-                Answer("It is a number", {"positive": None}),
-                kind="two-roles",
-                variables=targets,
-                about=["positive", "numeric"],
-            )
-    vital.stop_if_asked()
+    with fatal.step():
+        _refuse_both("keep", outright["keep"], "drop", chosen["drop"])
+    with fatal.step():
+        numeric, categorical = _declared_types(chosen, targets, options)
+    fatal.stop_if_asked()
 
-    declared = frozenset().union(*map(named_outright, (only, keep, numeric, categorical, ticks)))
-    spoken_for = {*targets, *side.values(), *named_outright(keep)}  # A pattern passes over these.
-    confounds = tuple(name for name in confound if name not in spoken_for)
-    spoken_for |= {*confounds, groups.column or "", order.column or ""}
-    markers = tuple(name for name in added if added[name] or name not in spoken_for)
-    others = {*targets, *side.values(), *confounds, *markers, groups.column, compare}
+    # A pattern passes over the columns that already have a role.
+    taken = {*targets, *side.values(), *outright["keep"]}
+    confounds = tuple(name for name in chosen["confound"] if name not in taken)
+    taken |= {*confounds, groups.column or "", order.column or ""}
+    markers = tuple(n for n, named in chosen["added_value"].items() if named or n not in taken)
+
+    never_predict = {*targets, *side.values(), *confounds, *markers, groups.column, compare}
     if options.start and names.get(options.start) == side.get("time"):
-        others.discard(side.get("time"))  # The time of a visit is known at that visit.
-    candidates = [name for name in columns if name not in others]
-    # To keep every column says that the model is fixed, and not that it has more of them.
-    allowed = {*only} if keep.keys() >= {*columns} else {*only, *keep}
-    wanted = {
-        name
-        for name in candidates
-        if (name not in drop or only.get(name)) and (not only or name in allowed)
-    }
+        never_predict.discard(side.get("time"))  # The time of a visit is known at that visit.
+    candidates = [name for name in columns if name not in never_predict]
+    wanted = _left_by_drop_and_only(columns, chosen).intersection(candidates)
     # The held-back rows all have a value of their column that the model never met.
-    asked_for = _shaped(names, options).union(*map(named_outright, (only, keep, numeric)))
+    asked_for = _shaped(names, options).union(*(outright[o] for o in ("only", "keep", "numeric")))
     only_for_test = tuple(name for name in test if name in wanted and name not in asked_for)
+    declaring = ("only", "keep", "numeric", "categorical", "ticks")
     return Roles(
         targets=targets,
         side=side,
         predictors=tuple(n for n in candidates if n in wanted and n not in only_for_test),
         unused=tuple(name for name in candidates if name not in wanted),
         only_for_test=only_for_test,
-        keep=keep,
+        keep=chosen["keep"],
         markers=markers,
         confounds=confounds,
         numeric=numeric,
         categorical=categorical,
-        ticks=ticks,
+        ticks=chosen["ticks"],
         ordered=ordered,
         shaped=frozenset(_shaped(names, replace(options, pairs=()))),
         by=by,
-        declared=declared,
+        declared=frozenset(name for option in declaring for name in outright[option]),
         groups=groups,
         order=order,
         compare=compare,
@@ -222,6 +217,50 @@ def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Ro
         test=test,
         missing=missing,
     )
+
+
+def _covered_by_each_option(
+    names: Names, columns: Sequence[str], options: Options, inquiry: Inquiry
+) -> dict[str, Chosen]:
+    """Resolve the options that take patterns. In `keep`, a block's name acts as its pattern."""
+    given = {option: getattr(options, option) for option in _TAKING_PATTERNS}
+    kept_blocks = blocks_named(options.keep, columns, options.block, inquiry)
+    given["keep"] = [text for text in options.keep if text not in kept_blocks]
+    chosen = {
+        option: covered_columns(names, texts, option, inquiry) for option, texts in given.items()
+    }
+    for members in kept_blocks.values():
+        chosen["keep"] = {**dict.fromkeys(members, False), **chosen["keep"]}
+    return chosen
+
+
+def _declared_types(
+    chosen: Mapping[str, Chosen], targets: Sequence[str], options: Options
+) -> tuple[Chosen, Chosen]:
+    """Return the numeric and the categorical columns. A name is the exception to a pattern."""
+    numeric, categorical = chosen["numeric"], chosen["categorical"]
+    numeric = {name: named for name, named in numeric.items() if not categorical.get(name)}
+    categorical = {name: named for name, named in categorical.items() if not numeric.get(name)}
+    _refuse_both("numeric", numeric, "categorical", categorical)
+    if options.positive is not None and any(numeric.get(name) for name in targets):
+        raise InputError(
+            "The outcome cannot both have an event and be a number.",
+            Answer("It is a number", {"positive": None}),
+            kind="two-roles",
+            variables=targets,
+            about=["positive", "numeric"],
+        )
+    return numeric, categorical
+
+
+def _left_by_drop_and_only(columns: Sequence[str], chosen: Mapping[str, Chosen]) -> set[str]:
+    """Return the columns that may be used. A name in `only` overrules a pattern in `drop`."""
+    drop, only, keep = chosen["drop"], chosen["only"], chosen["keep"]
+    left = {name for name in columns if name not in drop or only.get(name)}
+    if not only:
+        return left
+    # To keep every column says that the model is fixed, and not that it has more of them.
+    return left & ({*only} if keep.keys() >= {*columns} else {*only, *keep})
 
 
 def _shaped(names: Names, options: Options) -> set[str]:

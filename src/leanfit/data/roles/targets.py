@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.cells import Cells, is_number
-from leanfit.data.checking.findings import level_findings
+from leanfit.data.checking.column_findings import level_findings
 from leanfit.data.checking.kinds import ROUNDING
 from leanfit.data.spelling import truth
 from leanfit.data.values.columns import (
@@ -29,12 +29,17 @@ from leanfit.data.wording import count, listing, quoted
 from leanfit.errors import InputError
 from leanfit.findings import Answer, Finding
 
-# These two are judgements. They give each of five folds one row of a class, and two rows in all.
+# These two are judgements. They let each of five folds test one row of each class, or two rows.
 MIN_CLASS_ROWS = 5
 MIN_ROWS = 10
 MOST_OFFERED = 8  # So many classes are named in a message, or offered as answers.
 # Errors are squared and summed, so a target's range must lie between this and its inverse.
-WIDEST_RANGE = 1e140
+_WIDEST_RANGE = 1e140
+_WHY_UNUSABLE = {
+    "weights": "a weight of 0 in {}",
+    "exposure": "no exposure in {} and no count",
+    "time": "no time in {}",
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Targets:
         return replace(self, cells=self.cells.select(self.all_names).take(rows))
 
     def blank(self, name: str) -> Bools:
+        """Mark the cells that are blank, or hold a code for "not measured"."""
         return is_blank(self.as_read(name))
 
     def empty(self, name: str) -> Bools:
@@ -95,26 +101,28 @@ class Targets:
                 variables=self.names,
                 about=["target", "missing"] if coded else ["target"],
             )
-        findings = _dropped("missing-target", self.names, dropped, f"no value for {named}")
+        findings = _dropped_findings("missing-target", self.names, dropped, f"no value for {named}")
         for role, name in self.side.items():
-            void = self._void(role, ~dropped)
-            findings += _dropped(f"no-{role}", [name], void, _WHY_VOID[role].format(name))
-            dropped = dropped | void
+            unusable = self._unusable(role, ~dropped)
+            findings += _dropped_findings(
+                f"no-{role}", [name], unusable, _WHY_UNUSABLE[role].format(name)
+            )
+            dropped = dropped | unusable
         return np.flatnonzero(~dropped), findings
 
-    def _void(self, role: str, among: Bools) -> Bools:
+    def _unusable(self, role: str, among: Bools) -> Bools:
         """Mark the rows `among` these whose weight, exposure or time makes them useless."""
         values = self._amounts(role)
-        void = among & ~(values > 0)
-        self._refuse(role, void & (values < 0), "it is never negative")
+        unusable = among & ~(values > 0)
+        self._refuse(role, unusable & (values < 0), "it is never negative")
         if role == "weights":
-            self._refuse(role, void & np.isnan(values), "each row needs one; 0 leaves it out")
+            self._refuse(role, unusable & np.isnan(values), "each row needs one; 0 leaves it out")
         if role == "exposure":
             counted = np.nan_to_num(self.numbers()[:, 0]) != 0
-            self._refuse(role, void & counted, f"its {self.names[0]} is not 0, so it needs one")
+            self._refuse(role, unusable & counted, f"its {self.names[0]} is not 0, so it needs one")
         if role == "time":
-            void &= np.isnan(values)
-        if (void == among).all():
+            unusable &= np.isnan(values)
+        if (unusable == among).all():
             raise InputError(
                 f"{self.side[role]} is 0 or blank in every row that has an "
                 "outcome. Name another column.",
@@ -122,9 +130,10 @@ class Targets:
                 variables=[self.side[role]],
                 about=[role],
             )
-        return void
+        return unusable
 
     def _refuse(self, role: str, wrong: Bools, rule: str) -> None:
+        """Raise an error that names the first `wrong` row and the `rule` that it breaks."""
         if wrong.any():
             row, name = int(wrong.argmax()), self.side[role]
             value = self._numbers(name)[row]
@@ -138,6 +147,7 @@ class Targets:
             )
 
     def beside(self, role: str) -> Floats | None:
+        """Read the "weights", "exposure" or "time", or return None if no column has that role."""
         return self._amounts(role) if role in self.side else None
 
     def _amounts(self, role: str) -> Floats:
@@ -163,12 +173,14 @@ class Targets:
         return {n: _yes_or_no(c) if isinstance(c, Levels) else c for n, c in columns.items()}
 
     def findings(self) -> list[Finding]:
+        """Report joined spellings, mixed levels and values at a limit of detection."""
         at_limit: dict[str, int] = {}
         cells = self.cells.select(self.all_names)
         read_columns(cells, self.missing, self.numeric, self.categorical, at_limit=at_limit)
         return [*level_findings(self.columns), *limit_findings(at_limit)]
 
     def holding_classes(self) -> list[str]:
+        """Return the targets that hold words, or just two numbers that were not declared so."""
         return [
             name
             for name, column in self.columns.items()
@@ -184,11 +196,11 @@ class Targets:
         levels = self.levels()
         places = match_classes(levels.labels, classes)
         if None in places:
-            stranger = places.index(None)
-            row = int(np.argmax(levels.codes == stranger))
+            unknown = places.index(None)
+            row = int(np.argmax(levels.codes == unknown))
             raise InputError(
                 f"In {self.cells.where(row)}, the target {self.names[0]} is "
-                f"{quoted(levels.labels[stranger])}, and the model knows "
+                f"{quoted(levels.labels[unknown])}, and the model knows "
                 f"{listing([quoted(label) for label in classes], MOST_OFFERED)}. Correct it, or "
                 f"{hint}.",
                 kind="unknown-class",
@@ -208,7 +220,7 @@ class Targets:
             span = float(target.max()) - float(target.min())
             if span <= ROUNDING * np.abs(target).max():
                 raise constant_target(name, f"{target[0]:g}")
-            if not 1 / WIDEST_RANGE <= span <= WIDEST_RANGE:
+            if not 1 / _WIDEST_RANGE <= span <= _WIDEST_RANGE:
                 raise InputError(
                     f"The values of {name} span {span:.3g}, whose square is beyond a "
                     "computer's numbers. Give them in other units.",
@@ -224,32 +236,27 @@ class Targets:
         return values
 
 
-_WHY_VOID = {
-    "weights": "a weight of 0 in {}",
-    "exposure": "no exposure in {} and no count",
-    "time": "no time in {}",
-}
-
-
 def _yes_or_no(levels: Levels) -> Levels:
     """Merge spellings of yes and no into two classes, so that Y, yes, N and no are not four."""
     labels = levels.labels
     letters = all(len(label) == 1 for label in labels)  # T, N and F may well be three classes.
     if len(labels) < 3 or letters or any(truth(label) is None for label in labels):
         return levels
+    # The commonest spelling comes last, and so names its class.
     usual = {truth(labels[place]): labels[place] for place in levels.counts().argsort()}
     codes = recode(levels.codes, [list(usual).index(truth(label)) for label in labels])
     return Levels(list(usual.values()), codes, respelled=(usual[truth(labels[0])],))
 
 
 def _filled(column: pa.ChunkedArray, blank: Bools, value: str) -> pa.ChunkedArray:
+    """Write the value into the blanks. A column of numbers turns to text if the value is text."""
     if is_number(column):
         with suppress(ValueError):
             return pc.if_else(blank, float(value), column.cast(pa.float64(), safe=False))
     return pc.if_else(blank, value, column.cast(pa.string()))
 
 
-def _dropped(kind: str, names: Sequence[str], rows: Bools, why: str) -> list[Finding]:
+def _dropped_findings(kind: str, names: Sequence[str], rows: Bools, why: str) -> list[Finding]:
     message = f"Dropped {count(int(rows.sum()), 'row')} with {why}."
     return [Finding(kind, tuple(names), message)] if rows.any() else []
 

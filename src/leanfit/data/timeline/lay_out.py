@@ -71,7 +71,7 @@ class LaidOut:
             groups=self.groups(roles.groups),
         )
         # The date of an event must not be taken for the order of the rows.
-        needed = {*roles.about_people, roles.order.column, self.timeline.start}
+        needed = {*roles.covariates, roles.order.column, self.timeline.start}
         return self.cells.without(set(self.no_predictors) - needed), roles
 
     def on(self, outcome: Outcome, rows: Ints) -> Outcome:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from leanfit.arrays import Ints
-from leanfit.data.checking.order import NO_ORDER, clock_of
+from leanfit.data.checking.order import NO_ORDER, order_name
 from leanfit.data.outcome import Outcome
 from leanfit.data.table import Dataset
 from leanfit.errors import InputError
@@ -114,9 +114,9 @@ def _no_forecast(dataset: Dataset, settings: Settings) -> InputError:
         if _can_forecast(dataset, replace(settings, **answer.options))
     ]
     return InputError(
-        f"Along {clock_of(dataset)}, {dataset.outcome.names[0]} changes too seldom, or is followed "
-        "too briefly, to choose a model on earlier rows and test it on later ones. Shuffling rows "
-        "that follow each other in time can make any model look good.",
+        f"Along {order_name(dataset)}, {dataset.outcome.names[0]} changes too seldom, or is "
+        "followed too briefly, to choose a model on earlier rows and test it on later ones. "
+        "Shuffling rows that follow each other in time can make any model look good.",
         *answers,
         NO_ORDER,
         kind="no-forecast",
@@ -193,7 +193,7 @@ def _all_train_on_two_units(units: Units, splits: Splits) -> bool:
 
 def _unit_noun(dataset: Dataset) -> str:
     if dataset.order is not None:
-        return f"point in {clock_of(dataset)}"
+        return f"point in {order_name(dataset)}"
     if dataset.groups is not None:
         return f"group of {dataset.group_column or 'identical rows'}"
     return "row"

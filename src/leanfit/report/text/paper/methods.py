@@ -6,7 +6,7 @@ from platform import python_version
 
 import numpy as np
 
-from leanfit.data.checking.order import clock_of
+from leanfit.data.checking.order import order_name
 from leanfit.data.table import BLANK, FEWEST_NAMED_ROWS
 from leanfit.methods.catalogue import CATALOGUE, FIXED
 from leanfit.report.text import confounds, what_if
@@ -237,7 +237,7 @@ def _resampling(result: Result) -> str:
         text += " The kind of regression had been chosen beforehand, by cross-validation."
     if result.splits.forecast:
         text += (
-            f" Folds, inner and outer, were consecutive periods in {clock_of(dataset)}, each "
+            f" Folds, inner and outer, were consecutive periods in {order_name(dataset)}, each "
             f"predicted from earlier rows only; {len(result.tested.table):,} of the "
             f"{len(dataset.table):,} rows were predicted."
         )
