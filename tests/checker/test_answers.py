@@ -2,11 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 import leanfit
 from leanfit.settings import Options
+from leanfit.study.family_choice import settle
 from tests.checker.case import all_cases
 
 CASES = all_cases()
@@ -35,6 +37,18 @@ def test_check_says_it_without_a_flag_and_run_stops_on_the_same(case, tmp_path):
         assert not checked.questions
 
 
+@pytest.fixture
+def bare_studies(monkeypatch):
+    """Leave out the stability and the non-linear reference, which change no model."""
+
+    def bare(dataset, options):
+        dataset, settings = settle(dataset, options)
+        return dataset, replace(settings, resamples=0, reference=False)
+
+    monkeypatch.setattr("leanfit.api.settle", bare)
+
+
+@pytest.mark.usefixtures("bare_studies")
 @pytest.mark.parametrize(("case", "place"), ANSWERS, ids=lambda one: getattr(one, "name", one))
 def test_the_answer_settles_it_and_gives_the_right_model(case, place, tmp_path):
     table = case.table(tmp_path)

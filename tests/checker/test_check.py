@@ -112,3 +112,9 @@ def test_a_fixed_model_has_only_the_columns_that_are_allowed():
     dataset = leanfit.check(table.assign(z=table.index % 7), "z", only=two, keep="*").dataset
     assert [variable.name for variable in dataset.table.variables] == two
     assert dataset.is_fixed
+
+
+def test_the_design_says_that_empty_cells_of_a_cross_table_count_no_one():
+    table = pd.DataFrame({"a": list("ppqqrr"), "y": [0, 1] * 3, "n": [30, 20, 0, 25, 40, 10]})
+    design = leanfit.check(table, "y", weights="n", weights_are="counts").design
+    assert "The study leaves out 1 row with 0 in n." in design

@@ -1,16 +1,10 @@
-"""The options that name columns, and the limits."""
-
-import gzip
+"""The options that name columns give them their roles, or get a message."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from leanfit.checker.prepare import prepare
-from leanfit.data import limits
-from leanfit.data.values.conform import conform
 from leanfit.errors import InputError
-from leanfit.settings import Options
 from tests.data.plain import clean, dataset, kinds, values
 
 
@@ -80,37 +74,6 @@ def test_a_rare_subgroup_is_not_named():
 
 
 @pytest.mark.parametrize(
-    ("test", "held"),
-    [
-        ("n>=25", range(50, 60)),
-        ("n > 25", range(51, 60)),
-        (["n>=5", "n<10"], range(10, 20)),
-        (["n<=1", "n>28"], [0, 1, 2, 57, 58, 59]),
-        ("day>=2020", range(31, 60)),
-        ("day>2019-12", range(31, 60)),
-        ("day<=2019-12-10", range(10)),
-        ("stamp<2019-12-10", range(9)),
-    ],
-)
-def test_ranges_are_held_back(test, held):
-    days = pd.date_range("2019-12-01 09:30", periods=60)
-    frame = clean(n=np.arange(60) / 2, day=days.strftime("%d/%m/%Y %H:%M"))
-    frame["stamp"] = days.strftime("%Y%m%d").astype(int)
-    assert prepare(frame, Options.parse(target="y", test=test))[1].positions.tolist() == list(held)
-
-
-def test_held_back_rows_take_no_part():
-    frame = clean(year=[2020, 2021, 2022] * 20)
-    frame.loc[frame.year == 2022, "site"] = "east"
-    data, test = prepare(frame, Options.parse(target="y", test="year=2022.0"))
-    assert data.source_rows.tolist() == frame.index[frame.year < 2022].tolist()
-    assert test.positions.tolist() == frame.index[frame.year == 2022].tolist()
-    assert "east" not in data.table.variables[2].levels
-    assert "year" not in kinds(data)
-    assert values(conform(test, data.table.variables, {}))["site"] == ["east"] * 20
-
-
-@pytest.mark.parametrize(
     "costs",
     [
         {"age": 1, "Dose": 2.5, "site": 0},
@@ -177,35 +140,3 @@ def test_a_misspelled_target_still_finds_the_header(saved):
     )
     with pytest.raises(InputError, match="Did you mean 'outcome'"):
         dataset(path, target="outcom")
-
-
-@pytest.mark.parametrize("form", ["frame", "csv", "gz", "xlsx", "parquet", "dta"])
-@pytest.mark.parametrize(
-    ("limit", "value", "message"),
-    [
-        ("MAX_ROWS", 50, "more than 50 rows.*sample"),
-        ("MAX_COLUMNS", 3, "4 columns, and the limit is 3"),
-        ("available_memory", lambda: 1000, "GB of memory.*sample"),
-    ],
-)
-def test_limits_name_the_way_out(tmp_path, monkeypatch, form, limit, value, message):
-    path = tmp_path / f"table.{form}"
-    writer = {"xlsx": "to_excel", "parquet": "to_parquet", "dta": "to_stata"}.get(form, "to_csv")
-    getattr(clean(), writer)(path, **{"write_index" if form == "dta" else "index": False})
-    monkeypatch.setattr(limits, "_TRIFLE", 0)  # this table stands for a large one
-    monkeypatch.setattr(limits, limit, value)
-    with pytest.raises(InputError, match=message):
-        dataset(clean() if form == "frame" else path)
-
-
-def test_a_packed_file_is_refused_by_its_unpacked_size(saved, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
-    with pytest.raises(InputError, match="once unpacked"):
-        dataset(saved(gzip.compress(b"x,y\n" + b"1,0\n" * 30_000)))
-
-
-def test_too_many_levels():
-    with pytest.raises(InputError, match="1,001 levels, and the limit is 1,000"):
-        dataset(clean(1001, x=np.arange(1001)), categorical="x")
-    with pytest.raises(InputError, match="x gives 200 subgroups"):
-        dataset(clean(200, x=[f"w{row}" for row in range(200)]), by="x")
