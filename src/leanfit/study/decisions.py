@@ -25,6 +25,8 @@ SHARES = ("flagged", "missed", "falsely_flagged")
 
 @dataclass(frozen=True)
 class Decisions:
+    """What the threshold does in one subgroup, and how far that is from the reference group."""
+
     column: str
     level: str
     rows: int
@@ -34,7 +36,7 @@ class Decisions:
 
 
 def held_out_decisions(result: Result) -> tuple[Decisions, ...]:
-    """Judge the recommended model, on the rows that its stand-ins in the folds did not see."""
+    """Judge the recommended model, by the held-out predictions of the folds' models."""
     choice = result.choices[result.recommended]
     if choice.model.threshold is None:
         return ()
@@ -43,7 +45,7 @@ def held_out_decisions(result: Result) -> tuple[Decisions, ...]:
 
 
 def risk_cuts(model: Model, thresholds: Floats) -> Floats:
-    """Give the held-out risk from which each threshold flags a row.
+    """Return the held-out risk from which each threshold flags a row.
 
     A card has only a few risks. All thresholds between two of them flag the same totals, so they
     get one cut, midway between those risks.
@@ -58,6 +60,7 @@ def risk_cuts(model: Model, thresholds: Floats) -> Floats:
 def decisions_by_subgroup(
     dataset: Dataset, predicted: Predicted, threshold: float | None
 ) -> tuple[Decisions, ...]:
+    """Apply the threshold in each subgroup that has enough rows to be shown."""
     if threshold is None:
         return ()
     risks, groups = predicted.mean[:, 0], dataset.groups
@@ -67,18 +70,18 @@ def decisions_by_subgroup(
             units = rows if groups is None else groups[rows]
             shares = _shares(dataset.outcome.take(rows), risks[:, rows], threshold, units)
             columns.setdefault(column, []).append((level, len(rows), shares))
-    found = []
-    for column, parts in columns.items():
-        reference, _, usual = max(parts, key=lambda part: part[1])
-        for level, size, shares in parts:
-            shared = [name for name in shares if name in usual and level != reference]
-            gaps = {name: _gap(shares[name], usual[name]) for name in shared}
-            found.append(Decisions(column, level, size, shares, reference, gaps))
-    return tuple(found)
+    decisions = []
+    for column, subgroups in columns.items():
+        reference, _, of_reference = max(subgroups, key=lambda subgroup: subgroup[1])
+        for level, size, shares in subgroups:
+            compared = [name for name in shares if name in of_reference and level != reference]
+            gaps = {name: _gap(shares[name], of_reference[name]) for name in compared}
+            decisions.append(Decisions(column, level, size, shares, reference, gaps))
+    return tuple(decisions)
 
 
 def _shares(outcome: Outcome, risks: Floats, threshold: float, units: Ints) -> dict[str, Estimate]:
-    """A subgroup's censoring is made up for within that subgroup, since dropout may differ."""
+    """Estimate one subgroup's `SHARES`. It has its own censoring weights, as dropout may vary."""
     known = family_of(outcome).scoring.at_horizon(outcome, risks)
     flagged = (risks >= threshold).mean(axis=0)
     event, weights = known.values[:, 0], row_weights(known)
@@ -88,14 +91,17 @@ def _shares(outcome: Outcome, risks: Floats, threshold: float, units: Ints) -> d
         (flagged, weights * (1 - event)),
     )
     return {
-        name: _share(marks, own, units)
-        for name, (marks, own) in zip(SHARES, parts, strict=True)
-        if np.count_nonzero(own) >= FEWEST_NAMED_ROWS
+        name: _share(marks, among, units)
+        for name, (marks, among) in zip(SHARES, parts, strict=True)
+        if np.count_nonzero(among) >= FEWEST_NAMED_ROWS
     }
 
 
 def _share(marks: Floats, weights: Floats, units: Ints) -> Estimate:
-    """Give a share with its interval, on as many rows as the weights and the groups leave."""
+    """Return a weighted share, with Wilson's interval at the effective number of rows.
+
+    That number is Kish's, or smaller if the variance between the units shows a design effect.
+    """
     weights = weights / weights.sum()
     share = float(np.clip(weights @ marks, 0, 1))
     variance = np.square(np.bincount(units, weights * (marks - share))).sum()
@@ -107,17 +113,19 @@ def _share(marks: Floats, weights: Floats, units: Ints) -> Estimate:
 
 
 def wilson(share: Floats, rows: Floats) -> tuple[Floats, Floats]:
-    """Give the ends of Wilson's (1927) 95% interval of a proportion."""
-    pull = NORMAL_95**2 / rows
-    centre = (share + pull / 2) / (1 + pull)
-    margin = np.sqrt((pull * share * (1 - share)).clip(0) + pull**2 / 4) / (1 + pull)
+    """Return the ends of Wilson's (1927) 95% interval of a proportion."""
+    z2_per_row = NORMAL_95**2 / rows
+    centre = (share + z2_per_row / 2) / (1 + z2_per_row)
+    margin = np.sqrt((z2_per_row * share * (1 - share)).clip(0) + z2_per_row**2 / 4) / (
+        1 + z2_per_row
+    )
     return centre - margin, centre + margin
 
 
-def _gap(own: Estimate, other: Estimate) -> Estimate:
+def _gap(first: Estimate, second: Estimate) -> Estimate:
     """Join two shares' intervals by Newcombe's (1998) method 10."""
-    assert own.interval and other.interval
-    gap = own.mean - other.mean
-    below = math.hypot(own.mean - own.interval[0], other.interval[1] - other.mean)
-    above = math.hypot(own.interval[1] - own.mean, other.mean - other.interval[0])
+    assert first.interval and second.interval
+    gap = first.mean - second.mean
+    below = math.hypot(first.mean - first.interval[0], second.interval[1] - second.mean)
+    above = math.hypot(first.interval[1] - first.mean, second.mean - second.interval[0])
     return Estimate(gap, (gap - below, gap + above))

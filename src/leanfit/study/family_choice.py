@@ -13,32 +13,32 @@ from leanfit.study.folds.inner import cross_validate, curve_of
 from leanfit.study.planning.resolve import resolve
 from leanfit.study.problem import Problem
 
-MOST_ROWS = 4_000
+MOST_ROWS = 4_000  # The families are compared on a sample. This is a judgement, to keep it quick.
 # Another family must add this share to the gain over no model. The number is a judgement.
-CLEARLY = 0.02
+MARGIN = 0.02
 
 
 def settle(dataset: Dataset, options: Options) -> tuple[Dataset, Settings]:
-    """Give the dataset under its final family, with the study's settings."""
+    """Return the dataset under its final family, with the study's settings."""
     dataset = _with_best_family(dataset, options)
     return dataset, resolve(options, dataset)
 
 
 def before_fitting(dataset: Dataset, options: Options) -> Settings:
-    """Give the settings under the first family that is possible, which takes no fit to find."""
+    """Return the settings under the first family that is possible, which takes no fit to find."""
     return resolve(options, _possible(dataset, options)[0])
 
 
 def _with_best_family(dataset: Dataset, options: Options) -> Dataset:
     usual, *rivals = _possible(dataset, options)
-    clearly_better = (
-        rival for rival in rivals if _gain(rival, options) > _gain(usual, options) * (1 + CLEARLY)
-    )
-    return next(clearly_better, usual)
+    for rival in rivals:
+        if _gain(rival, options) > _gain(usual, options) * (1 + MARGIN):
+            return rival
+    return usual
 
 
 def _possible(dataset: Dataset, options: Options) -> list[Dataset]:
-    """Give the dataset under each family that suits its values and metric, from the usual one."""
+    """Return the dataset under each family that suits its values and metric, the usual first."""
     usual, datasets = family_of(dataset.outcome), [dataset]
     for outcome in usual.reader.rivals(dataset.outcome) if options.family is None else ():
         family, (name,) = family_of(outcome), outcome.names
@@ -50,8 +50,8 @@ def _possible(dataset: Dataset, options: Options) -> list[Dataset]:
         findings = (*dataset.findings, Finding("family", (name,), message, (additive,)))
         datasets.append(replace(dataset, outcome=outcome, findings=findings))
 
-    def takes_the_metric(one: Dataset) -> bool:
-        metrics = family_of(one.outcome).scoring.metrics
+    def takes_the_metric(possible: Dataset) -> bool:
+        metrics = family_of(possible.outcome).scoring.metrics
         return options.metric in (None, *(metric.name for metric in metrics))
 
     return list(filter(takes_the_metric, datasets)) or [dataset]

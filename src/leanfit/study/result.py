@@ -41,13 +41,15 @@ class ResampledEffect:
 
 @dataclass(frozen=True)
 class Stability:
+    """Which variables one candidate chose in each bootstrap resample."""
+
     variables: tuple[str, ...]  # These were chosen at least once, and the most frequent is first.
     chosen: Bools  # (resamples, len(variables))
     index: float | None  # This is the index of Nogueira et al., with each block as one.
     measurements: Mapping[str, float]  # Each block or lone variable is chosen so often, if ever.
     substitutes: tuple[Substitutes, ...]
     compared: tuple[str, ...]  # A stand-in was sought for these.
-    # These are of the final model's leading variables.
+    # Only the final model's leading variables have these.
     contributions: Mapping[str, ResampledEffect]
 
     @property
@@ -59,8 +61,8 @@ class Stability:
 class Adjusted:
     """This is a model's variables together with the confounds."""
 
-    effects: Model  # Only its terms mean anything, since it lacks the confounds' own.
-    slopes: Floats  # (outputs,) These scale the fitted effects, to ship without the confounds.
+    effects: Model  # It lacks the confounds' terms, so its predictions mean nothing.
+    slopes: Floats  # (outputs,) The model that ships has its effects scaled by these.
     predicted: Predicted  # These are held out, in each repeat.
     held_out: Performance
 
@@ -80,16 +82,16 @@ class Choice:
     held_out: Performance
     versus_best: Estimate  # This is the paired difference in Settings.metric.
     share_of_gain: float | None  # It keeps this share of the best model's held-out gain.
-    adjusted: Adjusted | None = None  # With confounds, the two fields above are of this.
+    adjusted: Adjusted | None = None  # With confounds, the two fields above describe this.
 
     @property
     def judged(self) -> "Choice | Adjusted":
-        """Give what rules and methods are compared by: the model with any confounds beside it."""
+        """Return what rules and methods are compared by: the model with any confounds beside it."""
         return self.adjusted or self
 
     @property
     def predictions(self) -> Floats:
-        """Give the (repeats, tested rows, columns) held-out probabilities or values."""
+        """Return the (repeats, tested rows, columns) held-out probabilities or values."""
         return self.predicted.by_row
 
 
@@ -107,6 +109,8 @@ class InnerResults:
 
 @dataclass(frozen=True)
 class SampleSize:
+    """How many rows the candidate variables call for."""
+
     parameters: int  # All the candidate variables have so many together.
     rows_needed: int | None  # This is None where the candidates outnumber the rows.
     explained: float | None  # This is the held-out R² of Cox and Snell, or None if assumed.
@@ -114,7 +118,7 @@ class SampleSize:
 
     @property
     def basis(self) -> str:
-        """The figure rests on an R², which is said beside it."""
+        """Say in words which R² the number of rows rests on."""
         if self.explained is None:
             return f"if a model explains {USUAL_SHARE:.0%} of what can be explained"
         return f"at the whole model's Cox-Snell R² of {self.explained:.2g}"
@@ -131,6 +135,8 @@ class WithinBatches:
 
 @dataclass(frozen=True)
 class LearningPoint:
+    """The held-out score of a model that learned from a share of the training units."""
+
     share: float  # The folds kept this share of their training units.
     rows: int  # A fold trained on so many, on average.
     score: Estimate
@@ -138,6 +144,8 @@ class LearningPoint:
 
 @dataclass(frozen=True)
 class LearningCurve:
+    """How one rule's held-out score grows with the training rows."""
+
     rule: str  # This names the model's rule.
     points: tuple[LearningPoint, ...]  # The shares rise, and the last has all units.
     last_doubling: Estimate  # This is the score with all units, less that with half.
@@ -174,36 +182,90 @@ class Verdict(IntEnum):
 
 @dataclass(frozen=True)
 class Result(Specification):
-    constraints: Constraints  # These shapes, pairs and directions were allowed.
-    candidates: tuple[Candidate, ...]  # The first is no model.
+    """All that a study finds. The terminal, the summary and the report only present it.
+
+    Attributes
+    ----------
+    constraints
+        The shapes, pairs and directions that were allowed.
+    candidates
+        The keys of all models that were tried. The first is no model.
+    inner
+        Their scores in the inner folds.
+    splits, tested, stratified
+        The outer splits, the rows that have held-out predictions, and whether the folds share each
+        class out evenly.
+    choices
+        The rows of the table of results, by their rules' names, from "best" to "none".
+    recommended
+        A key of `choices`.
+    tolerances
+        The best model, and then those within 1% to 20% of it.
+    by_size
+        The held-out score of the best model of at most each size.
+    stability, by_period
+        By `Choice.candidate`, the variables chosen in resamples, and for a time to an event the
+        check of proportional hazards.
+    methods
+        The performance of each method alone, tuned to its best.
+    reference
+        That of gradient boosting, on the first repeat's folds.
+    subgroups, sites
+        That of the recommended model in the user's subgroups, and in each held-out site or period.
+    site_of_row : (tested rows,) or None
+        Each row's place in `sites`.
+    site_noun
+        "site" or "period".
+    verdict
+        How sure it is that there is a signal.
+    batches
+        It is set if most of the gain vanishes within the levels of an unused column.
+    p_value
+        The permutation test's, if shuffles were asked for.
+    comparison
+        The recommended model beside an existing score.
+    sample_size
+        The rows that the candidate variables call for.
+    findings
+        The data check's, and then those that need a fit.
+    against_no_points
+        By `Choice.candidate`, each card's score less that of an ordinary model of its size.
+    what_if
+        The variations of the recommended model.
+    unconverged
+        The number of fits that stopped short of full precision.
+    choose
+        A function that scores any other rule, with no new cross-validation.
+    """
+
+    constraints: Constraints
+    candidates: tuple[Candidate, ...]
     inner: InnerResults
-    splits: Splits  # These are the outer splits.
-    tested: Dataset  # All held-out predictions are of these rows.
-    stratified: bool  # The outer folds share the events out evenly.
-    # The table's rows go by their rules' names, from "best" to "none".
+    splits: Splits
+    tested: Dataset
+    stratified: bool
     choices: Mapping[str, Choice]
-    recommended: str  # This is a key of `choices`.
-    tolerances: tuple[Choice, ...]  # The best model is first, and those within 1% to 20% follow.
-    by_size: Mapping[float, Estimate]  # This is the held-out score of at most each size.
-    stability: Mapping[int, Stability]  # Each candidate of `choices` and `tolerances` has one.
-    by_period: Mapping[int, EffectsByPeriod]  # So it does here, for a time to an event.
-    methods: Mapping[str, Performance]  # Each method is scored alone, tuned to its best.
-    reference: Performance | None  # This is gradient boosting, on the first repeat's folds.
-    subgroups: tuple[Subgroup, ...]  # These score the recommended model.
-    sites: tuple[Subgroup, ...]  # So do these, where whole sites or periods were held out.
-    site_of_row: Ints | None  # (tested rows,) This is None where there are no sites.
-    site_noun: str  # This says what each of `sites` is: a site, or a period.
+    recommended: str
+    tolerances: tuple[Choice, ...]
+    by_size: Mapping[float, Estimate]
+    stability: Mapping[int, Stability]
+    by_period: Mapping[int, EffectsByPeriod]
+    methods: Mapping[str, Performance]
+    reference: Performance | None
+    subgroups: tuple[Subgroup, ...]
+    sites: tuple[Subgroup, ...]
+    site_of_row: Ints | None
+    site_noun: str
     verdict: Verdict
-    batches: WithinBatches | None  # This is set if most of the gain vanishes within batches.
-    p_value: float | None  # It tests the signal by Settings.permutations shuffles.
-    comparison: Comparison | None  # It sets the recommended model beside an existing score.
+    batches: WithinBatches | None
+    p_value: float | None
+    comparison: Comparison | None
     sample_size: SampleSize
-    findings: tuple[Finding, ...]  # The data check's come first, and then those that need a fit.
-    # By Choice.candidate, this holds each card's score less that of a free model of its size.
+    findings: tuple[Finding, ...]
     against_no_points: Mapping[int, Estimate]
     what_if: WhatIf
     unconverged: int
-    choose: Callable[[Rule], Choice]  # It scores any other rule, with no new cross-validation.
+    choose: Callable[[Rule], Choice]
 
     @property
     def signal(self) -> bool:

@@ -30,20 +30,16 @@ _BEYOND_DOUBT = 1e6
 
 
 def select(dataset: Dataset, settings: Settings, rule: Rule) -> Model:
-    """Give the rule's model, or no model where the rows show no signal."""
+    """Return the rule's model, or no model where the rows show no signal."""
     problem = Problem.of(dataset, settings)
     with one_blas_thread():
         inner, _ = cross_validate(problem, problem.all_rows)
         curve = curve_of(problem, inner)
-        if problem.needs_signal and not (
-            _beyond_doubt(problem, inner) or _has_signal(problem, inner)
-        ):
+        if problem.needs_signal and not _has_signal(problem, inner):
             rule = NONE
         if rule.kind == "max-size":  # A fixed penalty can keep more when it is refitted.
             refit = Refit.of(problem, problem.all_rows, curve.candidates)
-            pick = rule.pick(
-                replace(curve, refit_size=refit.size[refit.position(curve.candidates)])
-            )
+            pick = rule.pick(replace(curve, refit_size=refit.sizes_of(curve.candidates)))
         else:
             pick = rule.pick(curve)
             refit = Refit.of(problem, problem.all_rows, np.array([pick]))
@@ -57,11 +53,14 @@ def _beyond_doubt(problem: Problem, inner: InnerScores) -> bool:
     best, without = np.nanmin(inner.loss[problem.eligible]), inner.loss[NO_MODEL]
     per_row = problem.family.likelihood.log_likelihood_gain(best, without)
     weights = np.bincount(Units.of(problem.dataset).of_row, row_weights(problem.dataset.outcome))
-    return bool(per_row * weights.sum() ** 2 / (weights @ weights) > math.log(_BEYOND_DOUBT))
+    effective_units = weights.sum() ** 2 / (weights @ weights)  # This is Kish's formula.
+    return bool(per_row * effective_units > math.log(_BEYOND_DOUBT))
 
 
 def _has_signal(problem: Problem, inner: InnerScores) -> bool:
-    """Give the verdict of a study of one repeat."""
+    """Say whether a study of one repeat would find a signal, and run one if that is in doubt."""
+    if _beyond_doubt(problem, inner):
+        return True
     dataset, settings = problem.dataset, replace(problem.settings, repeats=1)
     problem, splits = replace(problem, settings=settings), outer_splits(dataset, settings)
     if any(Units.of(dataset, split.train).count < 2 for split in splits):
@@ -70,7 +69,6 @@ def _has_signal(problem: Problem, inner: InnerScores) -> bool:
     final, tested = Selection.of(problem, problem.all_rows, inner), tested_rows(dataset, splits)
     sites = sites_of(tested, splits.test_fold)
     scorer = held_out_scorer(tested, sites, splits.test_fold, settings.seed)
-    evaluator = RuleEvaluator(
-        problem, splits, [*folds, final], scorer, ModelMaker(problem, final.refit)
-    )
+    maker = ModelMaker(problem, final.refit)
+    evaluator = RuleEvaluator(problem, splits, [*folds, final], scorer, maker)
     return signal_verdict(evaluator, tested) != Verdict.NO_SIGNAL

@@ -80,7 +80,7 @@ def test_one_boosted_model_serves_several_folds_and_sees_none_of_them(table, mon
     monkeypatch.setattr(reference, "boosted_sums", marked)
     problem = problem_of(table, repeats=1)
     splits = outer_splits(problem.dataset, problem.settings)
-    tasks = reference.tasks(problem, splits, 0).values()
+    tasks = reference.tasks(problem, splits).values()
     sums = [one for task in tasks for one in task.function(problem, *task.arguments)]
     assert len(tasks) == 3
     assert splits.gather(sums).ravel().tolist() == list(range(len(table)))

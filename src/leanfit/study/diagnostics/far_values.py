@@ -24,27 +24,32 @@ _CODE = re.compile(r"0|-?99+")
 _MOST_NAMED = 4
 
 
-def far_findings(dataset: Dataset, unheld: Sequence[Variable] = ()) -> list[Finding]:
-    """Look at the targets, and at these variables unless some are bound to be extreme."""
+def far_findings(dataset: Dataset, unclipped: Sequence[Variable] = ()) -> list[Finding]:
+    """Report the far values of the targets and of the `unclipped` variables.
+
+    Where those variables outnumber the rows, some are bound to be extreme, so all are skipped.
+    """
     table, outcome, rows = dataset.table, dataset.outcome, dataset.source_rows
     columns = [(name, y, outcome.exposure) for name, y in numeric_targets(outcome).items()]
-    if len(unheld) <= len(table):
-        columns += [(one.name, table.values(one), None) for one in unheld if one.kind == "numeric"]
+    if len(unclipped) <= len(table):
+        numeric = (variable for variable in unclipped if variable.kind == "numeric")
+        columns += [(variable.name, table.values(variable), None) for variable in numeric]
     findings = (_far_finding(name, values, exposure, rows) for name, values, exposure in columns)
     return list(islice(filter(None, findings), _MOST_NAMED))
 
 
 def numeric_targets(outcome: Outcome) -> dict[str, Floats]:
+    """Return each target's values by name, or nothing if the outcome is classes or times."""
     if not family_of(outcome).abilities.numbers:
         return {}
     return dict(zip(outcome.names, outcome.values.T, strict=True))
 
 
 def apart(values: Floats, codes_only: bool = False) -> tuple[Bools, Floats]:
-    """Find the rows that the design would not take at their value, and their repeated numbers."""
+    """Mark the rows that the design would clip or treat as special, and list the special values."""
     rows, room = np.arange(len(values)), np.array([MOST_SPECIALS])
-    found = Values.of(values[None], rows, room, np.array([codes_only]))
-    return (found.ordinary(0, values) != values) & ~np.isnan(values), found.special
+    survey = Values.of(values[None], rows, room, np.array([codes_only]))
+    return (survey.ordinary(0, values) != values) & ~np.isnan(values), survey.special
 
 
 def beyond_exposure(counts: Floats, exposure: Floats | None, far: Bools) -> Bools:
@@ -58,6 +63,7 @@ def beyond_exposure(counts: Floats, exposure: Floats | None, far: Bools) -> Bool
 
 
 def variance_shares(values: Floats) -> Floats:
+    """Return each row's share of the column's variance."""
     scaled = values / np.nanmax(np.abs(values))  # The scaling keeps the squares from overflowing.
     squares = np.nan_to_num(scaled - np.nanmean(scaled)) ** 2
     return squares / squares.sum()
@@ -72,7 +78,10 @@ def _far_finding(
     for code, rows in zip(map(number_label, numbers.tolist()), counts.tolist(), strict=True):
         if _CODE.fullmatch(code) and rows < USUAL_ZEROS * len(values):
             return _sentinel(name, code, rows)
-    if not far.any() or (shares := far * variance_shares(values)).max() <= _OUTLYING:
+    if not far.any():
+        return None
+    shares = far * variance_shares(values)
+    if shares.max() <= _OUTLYING:
         return None
     message = (
         f"{name} in data row {source_rows[shares.argmax()] + 1:,} lies so far from the rest that "
@@ -84,7 +93,7 @@ def _far_finding(
 
 def _sentinel(name: str, code: str, rows: int) -> Finding:
     seen = f"In {count(rows, 'row')}, {name} has one value far from its others."
-    way = f'If {code} means "not measured", blank it.'
-    if rows < FEWEST_NAMED_ROWS:
-        return Finding("sentinel", (name,), seen, private=way)
-    return Finding("sentinel", (name,), f"{seen} {way}", (means_blank(name, [code]),))
+    advice = f'If {code} means "not measured", blank it.'
+    if rows < FEWEST_NAMED_ROWS:  # A report that is shared must not name a few rows' value.
+        return Finding("sentinel", (name,), seen, private=advice)
+    return Finding("sentinel", (name,), f"{seen} {advice}", (means_blank(name, [code]),))

@@ -17,23 +17,26 @@ from leanfit.study.result import Choice
 from leanfit.study.splits.pairs import Splits
 from leanfit.study.splits.units import Units
 
-_ROWS_ALONE = 100_000
+_MOST_ROWS = 100_000  # Leaks are sought in a sample of this size.
 # Boosting must add this share of the best model's gain, which is as much as the default tolerance
 # gives up.
 _CLEAR_SHARE = 0.05
 
 
 def about_the_table(problem: Problem, choice: Choice, signal: bool) -> Iterator[Finding]:
-    dataset, settings = problem.dataset, problem.settings
-    rows = problem.all_rows[:: -(-len(problem.all_rows) // _ROWS_ALONE)]
-    _, training = problem.training(rows)
+    """Report leaks, and numbers that stand apart from their column."""
+    dataset = problem.dataset
+    _, training = problem.training(problem.spaced_rows(_MOST_ROWS))
     # Among enough noise some column is strong by chance; a kept one was not found by chance.
     yield from leaks(problem, training, choice, problem.kept | signal)
     yield from value_findings(problem, choice.model)
-    yield from far_findings(
-        dataset, () if problem.layout.follows_the_values else dataset.table.variables
-    )
+    unclipped = () if problem.layout.follows_the_values else dataset.table.variables
+    yield from far_findings(dataset, unclipped)
 
+
+def few_folds(problem: Problem) -> Iterator[Finding]:
+    """Say why the study has fewer folds than were wanted, if it has."""
+    dataset, settings = problem.dataset, problem.settings
     if settings.folds < settings.folds_wanted:
         cause = "groups" if dataset.groups is not None else "rows"
         if problem.family.abilities.risk and settings.folds < Units.of(dataset).count:
@@ -49,6 +52,7 @@ def about_the_table(problem: Problem, choice: Choice, signal: bool) -> Iterator[
 
 
 def short_periods(tested: Outcome, splits: Splits) -> Iterator[Finding]:
+    """Report the periods of a forecast whose follow-up does not reach the horizon."""
     if tested.short_of_horizon is not None:
         periods = len(set(splits.test_fold[0, tested.short_of_horizon]))
         yield Finding(
@@ -62,10 +66,11 @@ def short_periods(tested: Outcome, splits: Splits) -> Iterator[Finding]:
 
 
 def informative_blanks(problem: Problem, choice: Choice) -> Iterator[Finding]:
-    spread = problem.dataset.outcome.values.var(axis=0).tolist()
+    """Report the variables whose effect comes more from being blank than from their values."""
+    variances = problem.dataset.outcome.values.var(axis=0).tolist()
     names = []
     for variable in choice.model.variables:
-        among_known, from_blanks = contribution_variance(variable, spread)
+        among_known, from_blanks = contribution_variance(variable, variances)
         ticked = isinstance(variable, Categorical) and variable.blank_means_no
         if from_blanks > among_known and not ticked:
             names.append(variable.name)
@@ -84,8 +89,8 @@ def non_linear(metric: Metric, lead: Estimate | None, gain: float) -> Iterator[F
     """Report a clear `lead` of the reference over the best model, whose own gain is `gain`."""
     if lead is None or lead.interval is None:
         return
-    surely = min(metric.sign * bound for bound in lead.interval)
-    if surely > 0 and abs(lead.mean) > _CLEAR_SHARE * abs(gain):
+    least_lead = min(metric.sign * bound for bound in lead.interval)
+    if least_lead > 0 and abs(lead.mean) > _CLEAR_SHARE * abs(gain):
         yield Finding(
             "non-linear",
             (),

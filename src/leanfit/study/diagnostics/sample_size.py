@@ -16,7 +16,10 @@ from leanfit.study.scoring.levelling import levelled
 
 
 def sample_size(problem: Problem, tested: Outcome, best: Choice, signal: bool) -> SampleSize:
-    """A curve's further parameters are not counted, but those of the confounds are."""
+    """Apply the criteria of Riley et al. (2019), at the best model's held-out R² if it has one.
+
+    The confounds' parameters are counted, but not the further ones of a curve.
+    """
     dataset, likelihood = problem.dataset, problem.family.likelihood
     parameters = sum(variable.parameters for variable in dataset.table.variables)
     parameters += problem.plan.confound_terms
@@ -35,13 +38,13 @@ def sample_size(problem: Problem, tested: Outcome, best: Choice, signal: bool) -
 
 
 def _explained(outcome: Outcome, predicted: Predicted) -> float:
-    """Give the held-out R² of Cox and Snell, against an intercept alone."""
+    """Return the held-out R² of Cox and Snell, against an intercept alone."""
     family = family_of(outcome)
     # The criteria are for the sample as it stands, and not for the population behind it.
     outcome = replace(outcome, score_weights=outcome.weights)
     predicted = Predicted(predicted.linear - outcome.shift, predicted.link)
-    sums = predicted.linear[:1] - (0 if outcome.offset is None else outcome.offset)
-    level = sums.mean(axis=-1, keepdims=True).repeat(len(outcome), axis=-1)
+    linear = predicted.linear[:1] - (0 if outcome.offset is None else outcome.offset)
+    level = linear.mean(axis=-1, keepdims=True).repeat(len(outcome), axis=-1)
     one_part = np.zeros(len(outcome), int)
     flat = levelled(outcome, family.likelihood.predicted(outcome, level), one_part)
     losses = (family.scoring.losses(outcome, one, outcome).mean() for one in (predicted, flat))
@@ -49,7 +52,7 @@ def _explained(outcome: Outcome, predicted: Predicted) -> float:
 
 
 def few_rows(size: SampleSize, rows: int) -> Iterator[Finding]:
-    """The summary always has the figure. Shrinkage copes with a small shortfall."""
+    """Report a shortfall of over half. That is a judgement: shrinkage copes with a smaller one."""
     if size.rows_needed is None:
         yield Finding(
             "few-events",

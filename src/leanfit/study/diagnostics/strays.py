@@ -1,7 +1,7 @@
 """Ask about values of the target that may be mistakes, or codes for "not measured".
 
-A predictor's far value is usually held, since the outcome still judges the model. The target's
-cannot be: if it is real, every score without it is too good.
+Such a value is called a stray. A predictor's far value is usually clipped, since the outcome still
+judges the model. The target's cannot be: if it is real, every score without it is too good.
 """
 
 from collections.abc import Collection
@@ -30,13 +30,12 @@ from leanfit.study.diagnostics.far_values import (
     variance_shares,
 )
 
-# These limits are judgements, which decide only whether a question is asked. A larger share of the
-# rows is a part of the population, unless they hold a code.
-_MOST_STRAYS = 0.1
+# These limits are judgements, which decide only whether a question is asked.
+_MOST_STRAYS = 0.1  # A larger share of the rows is a part of the population, unless it is a code.
 _DECISIVE = 0.25  # Strays matter if they hold this share of the target's variance.
-_SMALL_COUNTS = 5
+_SMALL_COUNTS = 5  # A target whose values are all whole and below this may be a rare count.
 _LONGEST_SCALE = 11  # A scale from 0 to 10 has so many values.
-_TAIL_ROWS = 20
+_TAIL_ROWS = 20  # The length of a tail is estimated from at most so many rows.
 _ONCE_IN = 1_000  # An honest tail passes its limit once in so many tables.
 _NINES = (99, 999, 9_999, 99_999)
 _MOST_NAMED = 4
@@ -60,15 +59,15 @@ def refuse_strays(outcome: Outcome, targets: Targets, declared: Collection[str])
 
 
 def _refuse_unanswered(outcome: Outcome) -> None:
-    """Beside two true classes, "Unknown" would count as a third, or as the lack of the event."""
+    """Ask about a class such as "Unknown", which would count as a third, or as no event."""
     name, others = outcome.names[0], (*outcome.classes, *outcome.negatives)
     # To a treatment, "No response" is an outcome like any other, and so is a minus beside a plus.
     has_plus = "+" in "".join([*others, outcome.positive or ""])
     unanswered = [
-        one
-        for one in others
-        if (is_unanswered(one) and "response" not in one.lower())
-        or (is_blank_number(one) and not has_plus)
+        label
+        for label in others
+        if (is_unanswered(label) and "response" not in label.lower())
+        or (is_blank_number(label) and not has_plus)
     ]
     answered = len(others) - len(unanswered) + (outcome.positive is not None)
     if not unanswered or answered < 2 or family_of(outcome).abilities.timed:
@@ -93,7 +92,7 @@ def strays(values: Floats, exposure: Floats | None = None) -> Bools:
 
 
 def _numbered_classes(outcome: Outcome, targets: Targets) -> dict[str, Floats]:
-    """The statuses of a time to event have questions of their own."""
+    """Return classes that are written as numbers, but no status, which has its own questions."""
     if family_of(outcome).abilities.timed or (levels := targets.levels()).numbers is None:
         return {}
     return {targets.names[0]: np.array(levels.numbers)[levels.codes]}
@@ -152,7 +151,10 @@ def _decisive(values: Floats) -> Bools:
 
 
 def _beyond_the_tail(values: Floats, body: Floats) -> Bools:
-    """Costs, claims and counts have honest extremes: the longer the tail, the further they lie."""
+    """Mark the values that are too far out to continue the tail of the `body`.
+
+    Costs, claims and counts have honest extremes: the longer the tail, the further they lie.
+    """
     away = np.abs(body - np.median(body))
     edge, usual = away.max(), np.median(away[away > 0])
     beyond: Bools = np.abs(values - np.median(body)) / edge > edge / usual

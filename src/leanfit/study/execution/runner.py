@@ -7,6 +7,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -28,7 +29,7 @@ from leanfit.study.problem import Problem
 
 CONNECT_SECONDS = 5
 LOOK_EVERY_SECONDS = 0.5
-_MOST_SHARES = 64  # Calls are grouped, as handing one to a thread can cost more than making it.
+_MOST_BATCHES = 64  # Calls are grouped, as handing one to a thread can cost more than making it.
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Runner:
         done, ended = self.checkpoint.done, SimpleQueue[Future[Any]]()
         begun = {name: self.submit(task) for name, task in tasks.items() if name not in done}
         running = {future: name for name, (future, _) in begun.items()}
-        fits = {name: own for name, (_, own) in begun.items()}
+        fits = {name: counter for name, (_, counter) in begun.items()}
         for future in running:
             future.add_done_callback(ended.put)
         self.advance(sum(task.effort for name, task in tasks.items() if name in done))
@@ -139,9 +140,9 @@ def _on_cluster(problem: Problem, client: Any, stack: ExitStack) -> tuple[Submit
 def _side_by_side(
     executor: Executor, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]
 ) -> list[Any]:
-    step = len(arguments) // _MOST_SHARES + 1
-    shares = [arguments[start : start + step] for start in range(0, len(arguments), step)]
-    return [one for share in executor.map(partial(in_turn, function), shares) for one in share]
+    step = len(arguments) // _MOST_BATCHES + 1
+    batches = [arguments[start : start + step] for start in range(0, len(arguments), step)]
+    return list(chain.from_iterable(executor.map(partial(in_turn, function), batches)))
 
 
 def _threads(problem: Problem, jobs: int | None = None) -> int:

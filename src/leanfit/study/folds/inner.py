@@ -25,19 +25,21 @@ class InnerScores:
 
     score: Floats  # This is the study's metric, signed so that higher is better.
     error: Floats  # This is the score's standard error.
-    loss: Floats  # This is the family's proper loss, which only the frontier uses.
-    loss_error: Floats
-    size: Floats
-    coefficients: Floats
-    penalty: Floats
+    loss: Floats  # This is the family's proper loss, by which candidates of one size compete.
+    size: Floats  # The rules see this size.
+    coefficients: Floats  # So many terms are not zero.
+    penalty: Floats  # This is λ.
 
     @classmethod
     def mean_of(cls, several: Sequence[Self]) -> Self:
-        return cls(*(np.mean([getattr(one, f.name) for one in several], 0) for f in fields(cls)))
+        names = (field.name for field in fields(cls))
+        return cls(*(np.mean([getattr(scores, name) for scores in several], 0) for name in names))
 
 
 class FoldScores(NamedTuple):
-    measures: Floats  # (5, candidates) the fields of `InnerScores` but the errors
+    """What one inner fit shows on one set of test rows."""
+
+    measures: Floats  # (5, candidates) These are the score, loss, size, coefficients and penalty.
     unconverged: int
 
 
@@ -64,20 +66,18 @@ def curve_of(problem: Problem, inner: InnerScores, method: str | None = None) ->
 
 
 def over_folds(problem: Problem, folds: Sequence[FoldScores]) -> tuple[InnerScores, int]:
-    defined = [fold.measures[0] for fold in folds if not np.isnan(fold.measures[0, 0])]
+    """Average the inner folds, and count the fits that did not converge.
+
+    A fold in which the metric is undefined, as AUROC is with one class, has no part in the score.
+    """
+    defined = [fold.measures[0] for fold in folds if not np.isnan(fold.measures[0, NO_MODEL])]
     if not defined:
         raise nothing_to_score(problem.dataset.outcome, problem.settings)
-    measures = np.array([fold.measures for fold in folds])
-    inner = InnerScores(
-        *_mean_and_error(np.array(defined) * problem.metric.sign),
-        *_mean_and_error(measures[:, 1]),
-        *measures[:, 2:].mean(axis=0),
-    )
+    scores = np.array(defined) * problem.metric.sign
+    error = scores.std(axis=0) / np.sqrt(max(len(scores) - 1, 1))
+    loss, size, coefficients, penalty = np.mean([fold.measures[1:] for fold in folds], axis=0)
+    inner = InnerScores(scores.mean(axis=0), error, loss, size, coefficients, penalty)
     return inner, sum(fold.unconverged for fold in folds)
-
-
-def _mean_and_error(by_fold: Floats) -> tuple[Floats, Floats]:
-    return by_fold.mean(axis=0), by_fold.std(axis=0) / np.sqrt(max(len(by_fold) - 1, 1))
 
 
 def score_fit(
@@ -85,7 +85,8 @@ def score_fit(
 ) -> list[FoldScores]:
     """Fit every candidate once, and score it on each set of test rows.
 
-    Each set comes with the outcome of all the rows that are cross-validated with it.
+    Each set comes with the outcome of all the rows that are cross-validated with it, which a
+    family's loss may need for its scale.
     """
     measures = np.zeros((len(tests), 5, len(problem.candidates)))
     score, loss, size, coefficients, penalty = measures.swapaxes(0, 1)
@@ -109,21 +110,25 @@ def score_fit(
     for part, linear in _in_batches(problem, paths(), problem.design(encoder, tested)):
         start = 0
         for index, ((rows, whole), outcome) in enumerate(zip(tests, outcomes, strict=True)):
-            own = np.ascontiguousarray(linear[..., start : start + len(rows)])
-            predicted = problem.judged(outcome, family.likelihood.predicted(outcome, own), rows)
+            of_rows = np.ascontiguousarray(linear[..., start : start + len(rows)])
+            predicted = problem.judged(outcome, family.likelihood.predicted(outcome, of_rows), rows)
             score[index, part] = metric.scores(outcome, predicted)
             if metric is family.scoring.proper_loss and metric.sign < 0:
                 loss[index, part] = score[index, part]
             else:
                 loss[index, part] = family.scoring.losses(outcome, predicted, whole)
             start += len(rows)
-    return [FoldScores(own, unconverged) for own in measures]
+    return [FoldScores(of_test, unconverged) for of_test in measures]
 
 
 def _in_batches(
     problem: Problem, paths: Iterator[Path], design: Floats
 ) -> Iterator[tuple[slice, Floats]]:
-    """Yield the candidates' linear predictors in batches, since each scoring has a fixed cost."""
+    """Yield slices of the candidates, each with (candidates, outputs, rows) linear predictors.
+
+    Each scoring has a fixed cost, so a batch may span several paths. All batches share one array,
+    which the next overwrites.
+    """
     total, shape = len(problem.candidates), (problem.plan.targets, len(design))
     at_once = max(_FEWEST_MODELS_AT_ONCE, _PREDICTIONS_AT_ONCE // math.prod(shape))
     batch, done = np.empty((min(at_once, total), *shape)), 0
@@ -132,8 +137,8 @@ def _in_batches(
         while first < len(path.coef):
             filled = done % at_once
             count = min(len(path.coef) - first, at_once - filled)
-            own = slice(first, first + count)
-            linear_predictions(x, path.coef[own], path.intercept[own], batch[filled:][:count])
+            part = slice(first, first + count)
+            linear_predictions(x, path.coef[part], path.intercept[part], batch[filled:][:count])
             first, done, filled = first + count, done + count, filled + count
             if filled == at_once or done == total:
                 yield slice(done - filled, done), batch[:filled]

@@ -21,6 +21,7 @@ from leanfit.study.splits.pairs import Split, Splits
 
 
 def shares_fits(problem: Problem) -> bool:
+    """Say whether this study takes the second way."""
     settings = problem.settings
     return (
         settings.inner_folds == settings.folds - 1 > 1
@@ -32,18 +33,18 @@ def shares_fits(problem: Problem) -> bool:
 def effort_of_a_fold(problem: Problem) -> float:
     """Count the fits of an outer fold, for the progress bar."""
     fits = problem.settings.inner_folds / (2 if shares_fits(problem) else 1)
-    return 1 + fits * _inner_effort(problem)
+    return 1 + fits * inner_effort(problem)
 
 
 def start_folds(
     problem: Problem, splits: Splits, pool: Runner
 ) -> tuple[InnerScores, Callable[[], list[Selection]]]:
-    """Give the mean of the outer folds' inner scores, and a way to wait for their selections."""
+    """Return the mean of the outer folds' inner scores, and a way to wait for their selections."""
     if not shares_fits(problem):
-        effort, inner_fit = effort_of_a_fold(problem), _inner_effort(problem)
+        effort, inner_fit = effort_of_a_fold(problem), inner_effort(problem)
         wait = pool.start(outer.tasks("fold", run_fold, splits, effort=effort, inner_fit=inner_fit))
         return InnerScores.mean_of([fold.inner for fold in wait()]), wait
-    scored = [over_folds(problem, own) for own in _by_split(problem, splits, pool)]
+    scored = [over_folds(problem, inner) for inner in _shared_scores(problem, splits, pool)]
     refits = {
         f"fold {index}": Task(_selection, (split, *scored[index]), 1)
         for index, split in enumerate(splits)
@@ -51,32 +52,27 @@ def start_folds(
     return InnerScores.mean_of([inner for inner, _ in scored]), pool.start(refits)
 
 
-def _inner_effort(problem: Problem) -> float:
-    return inner_effort(problem.dataset, problem.settings, problem.layout.terms)
-
-
-def _by_split(problem: Problem, splits: Splits, pool: Runner) -> list[list[FoldScores]]:
-    each, effort = list(splits), _inner_effort(problem)
-    firsts = range(0, len(each), splits.folds)
+def _shared_scores(problem: Problem, splits: Splits, pool: Runner) -> list[list[FoldScores]]:
+    """Fit once without each pair of a repeat's folds, and return each split's inner scores."""
+    flat, effort = list(splits), inner_effort(problem)
+    firsts = range(0, len(flat), splits.folds)
     pairs = [pair for at in firsts for pair in combinations(range(at, at + splits.folds), 2)]
     tasks = {
-        f"pair {number}": Task(score_pair, (each[a], each[b], number), effort)
+        f"pair {number}": Task(score_pair, (flat[a], flat[b], number), effort)
         for number, (a, b) in enumerate(pairs)
     }
-    found: list[list[FoldScores]] = [[] for _ in each]
+    by_split: list[list[FoldScores]] = [[] for _ in flat]
     for (a, b), (for_a, for_b) in zip(pairs, pool.start(tasks)(), strict=True):
-        found[a].append(for_a)
-        found[b].append(for_b._replace(unconverged=0))  # One fit counts once.
-    return found
+        by_split[a].append(for_a)
+        by_split[b].append(for_b._replace(unconverged=0))  # One fit counts once.
+    return by_split
 
 
 def score_pair(problem: Problem, a: Split, b: Split, number: int) -> list[FoldScores]:
-    """Give the scores that choose for `a`, and those for `b`. Very many rows are sampled."""
-    outcome, random = (
-        problem.dataset.outcome,
-        np.random.default_rng([problem.settings.seed, number]),
-    )
-    drawn = random.random(len(outcome)) < _inner_effort(problem)
+    """Return the scores that choose for `a`, and those for `b`. Very many rows are sampled."""
+    outcome = problem.dataset.outcome
+    random = np.random.default_rng([problem.settings.seed, number])
+    drawn = random.random(len(outcome)) < inner_effort(problem)
     in_both = np.intersect1d(a.train, b.train, assume_unique=True)
     train, of_a, of_b = (rows[drawn[rows]] for rows in (in_both, a.test, b.test))
     return score_fit(problem, train, [(of_b, outcome.take(a.train)), (of_a, outcome.take(b.train))])

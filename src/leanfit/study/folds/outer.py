@@ -2,7 +2,7 @@
 
 Whatever is compared with the study's models goes through here, on the study's own splits, so that
 the comparison is paired. To vary the variables or the settings, the function makes its own
-`Problem.of(...)` the same rows. To vary the training rows, pass `Units.thinned(splits, ...)`.
+`Problem` of the same rows. To vary the training rows, it calls `Units.thinned`.
 """
 
 from collections.abc import Callable, Sequence
@@ -28,7 +28,7 @@ def tasks(
 ) -> dict[str, Task]:
     """Make a task of `function(problem, split, *arguments)` for each split, for `Runner.start`.
 
-    The `name` must be the study's only one, since an interrupted run finds its results by it.
+    No other tasks may have this `name`, since an interrupted run finds its results by it.
     """
     return {
         f"{name} {index}": Task(function, (split, *arguments), effort, inner_fit)
@@ -37,23 +37,18 @@ def tasks(
 
 
 def in_turn(problem: Problem, function: Callable[..., Any], splits: Splits) -> list[Any]:
-    """Run the same loop inside one task."""
+    """Call the function on each split in turn, for a loop that is itself inside one task."""
     return [function(problem, split) for split in splits]
 
 
-def refitted_sums(problem: Problem, split: Split, candidate: int) -> Floats:
-    """Fit a candidate to the training rows, and give its (outputs, test rows) sums."""
-    return refitted_sums_of_each(problem, split, [candidate])[0]
+def refit_and_predict(problem: Problem, split: Split, candidates: Sequence[int]) -> Floats:
+    """Refit candidates, and return their (candidates, outputs, test rows) linear predictors."""
+    problem, wanted = problem.known_before(split.train, split.test), np.array(candidates)
+    return Refit.of(problem, split.train, wanted).linear(problem, split.test, wanted)
 
 
-def refitted_sums_of_each(problem: Problem, split: Split, candidates: Sequence[int]) -> Floats:
-    """Give (candidates, outputs, test rows) sums. Candidates of one method share its one fit."""
-    problem, own = problem.known_before(split.train, split.test), np.array(candidates)
-    return Refit.of(problem, split.train, own).linear(problem, split.test, own)
-
-
-def held_out(problem: Problem, splits: Splits, sums: Sequence[Floats]) -> Predicted:
-    """Predict the tested rows in each repeat, from each split's (outputs, test rows) sums."""
+def held_out(problem: Problem, splits: Splits, by_split: Sequence[Floats]) -> Predicted:
+    """Join each split's (outputs, test rows) linear predictors into one prediction a repeat."""
     outcome = problem.dataset.outcome.take(splits.tested)
-    predicted = problem.family.likelihood.predicted(outcome, splits.gather(sums))
+    predicted = problem.family.likelihood.predicted(outcome, splits.gather(by_split))
     return problem.judged(outcome, predicted, splits.tested)

@@ -1,4 +1,4 @@
-"""Measure how much of the variables, the outcome and each term the leading components hold."""
+"""Illustrate PCA and PLS: what their leading components hold, and what a rotation does."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _MOST_SEARCHED = 1_500  # The number of pairs grows as the square of the variabl
 
 @dataclass(frozen=True)
 class Leading:
+    """One method's leading components."""
+
     of_variables: Floats  # (components,) This is the cumulative share of their variance.
     of_outcome: Floats  # (components,) This is the cumulative share of its variance.
     terms: tuple[str, ...]  # These are closest to the first few components.
@@ -27,9 +29,12 @@ Decomposition = dict[str, Leading]  # The keys are the methods' labels.
 
 
 def decomposition(design: StraightDesign, methods: Sequence[Method]) -> Decomposition | None:
-    training, found = design.training, {}
+    """Measure how much of the variables, the outcome and each term the components explain."""
+    training, by_method = design.training, {}
     lengths = norms(training)
-    for method in methods if np.count_nonzero(lengths) > 1 else ():
+    if np.count_nonzero(lengths) < 2:
+        return None
+    for method in methods:
         components = method.describe(training, MOST_COMPONENTS)
         if not len(components.weights):
             continue
@@ -38,8 +43,10 @@ def decomposition(design: StraightDesign, methods: Sequence[Method]) -> Decompos
         correlations = training.x.T @ scores / np.where(lengths > 0, lengths, 1)[:, None]
         terms = _closest(correlations)
         shares = components.explained.cumsum(), components.target_explained.cumsum()
-        found[method.label] = Leading(*shares, tuple(map(design.name, terms)), correlations[terms])
-    return found or None
+        by_method[method.label] = Leading(
+            *shares, tuple(map(design.name, terms)), correlations[terms]
+        )
+    return by_method or None
 
 
 def _closest(correlations: Floats) -> list[int]:
@@ -52,6 +59,8 @@ def _closest(correlations: Floats) -> list[int]:
 
 @dataclass(frozen=True)
 class ClosestPair:
+    """The two numeric variables that correlate most, on which a rotation is shown."""
+
     names: tuple[str, str]
     correlation: float
     values: Floats  # (rows, 2) The values are standardised.
@@ -63,14 +72,14 @@ def closest_pair(design: StraightDesign) -> ClosestPair | None:
     if len(terms) < 2:
         return None
     if len(terms) > _MOST_SEARCHED:
-        link, searched = np.abs(design.training.xy[0, terms]), _MOST_SEARCHED
-        terms = terms[np.sort(np.argsort(-link, kind="stable")[:searched])]
+        relevance, searched = np.abs(design.training.xy[0, terms]), _MOST_SEARCHED
+        terms = terms[np.sort(np.argsort(-relevance, kind="stable")[:searched])]
     z = design.training.x[:, terms]
     z -= z.mean(axis=0)  # The design's own centre and scale may be weighted.
     z /= z.std(axis=0)
     correlations = np.triu(z.T @ z / len(z), 1)
     i, j = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
-    if i == j:
+    if i == j:  # No two correlate at all.
         return None
     names = design.name(int(terms[i])), design.name(int(terms[j]))
     return ClosestPair(names, float(correlations[i, j].clip(-1, 1)), z[:, [i, j]], searched)

@@ -17,7 +17,7 @@ from leanfit.study.result import Result
 
 @dataclass(frozen=True)
 class Illustrations:
-    """Each is there if the study tried a method that it explains."""
+    """The numbers behind the teaching figures. Each is set if the study tried what it explains."""
 
     paths: PenaltyPaths | None = None
     components: Decomposition | None = None

@@ -17,6 +17,8 @@ LEADING, TRAILING = 24, 6  # So many of the first terms are recorded, and so man
 
 @dataclass(frozen=True)
 class PenaltyPath:
+    """The coefficients of one method, as its penalty weakens."""
+
     method: Method
     hyperparameter: str  # This is C or alpha.
     hyperparameters: Floats  # (steps,) The strongest penalty comes first.
@@ -26,10 +28,12 @@ class PenaltyPath:
 
 @dataclass(frozen=True)
 class PenaltyPaths:
+    """The paths of several methods, over the same recorded terms."""
+
     paths: tuple[PenaltyPath, ...]
     names: tuple[str, ...]  # The first terms to enter lead, and a sample of the rest follows.
     terms: int  # So many terms vary.
-    outputs_differ: bool
+    outputs_differ: bool  # Other targets or classes have other coefficients.
 
 
 def penalty_paths(design: StraightDesign, tried: Sequence[Method]) -> PenaltyPaths | None:
@@ -60,7 +64,7 @@ def penalty_paths(design: StraightDesign, tried: Sequence[Method]) -> PenaltyPat
 
 
 def _recorded(coef: Floats, slopes: Floats) -> Ints:
-    """Order the terms by their entry, and by their size where they enter together."""
+    """Pick the terms to record, in order of entry, and by size where they enter together."""
     order = np.lexsort((-slopes, -np.abs(coef).sum(axis=0), (coef == 0).sum(axis=0)))
     order = order[(slopes[order] != 0) | coef[:, order].any(axis=0)]
     if len(order) <= LEADING + TRAILING:

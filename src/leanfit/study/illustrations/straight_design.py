@@ -20,7 +20,7 @@ class StraightDesign:
     training: Training
     name: Callable[[int], str]  # It gives a term's name.
     numbers: Ints  # These terms are numeric variables that vary.
-    sampled: bool
+    sampled: bool  # It has only some of the rows.
 
     @classmethod
     def of(cls, result: Result) -> Self:

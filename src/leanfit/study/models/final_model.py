@@ -18,7 +18,7 @@ from leanfit.model.fitted import Model
 from leanfit.model.training.fingerprint import fingerprint
 from leanfit.model.training.statistics import with_training_statistics
 from leanfit.study.folds.fold import Refit
-from leanfit.study.models.contributions import Contributions, functions_of
+from leanfit.study.models.contributions import Contributions, effects_of
 from leanfit.study.models.profiles import finite_bound, sum_bins
 from leanfit.study.models.shipping import adjusted_effects, shipped
 from leanfit.study.models.variance import contribution_variance
@@ -27,6 +27,8 @@ from leanfit.study.problem import Problem
 
 @dataclass(frozen=True)
 class ModelMaker:
+    """The maker of the final models. It remembers each, since many rules pick the same one."""
+
     problem: Problem
     refit: Refit  # It was fitted to all rows.
     _models: dict[int, Model] = field(default_factory=dict)
@@ -34,7 +36,7 @@ class ModelMaker:
     _imputers: dict[bytes, Imputer] = field(default_factory=dict)
 
     def model(self, candidate: int) -> Model:
-        """Give the model that ships."""
+        """Return the model that ships."""
         if candidate not in self._models:
             maker = self
             if self.problem.confound_layout:
@@ -43,7 +45,7 @@ class ModelMaker:
         return self._models[candidate]
 
     def adjusted(self, candidate: int) -> tuple[Model, Floats]:
-        """Give the effects beside the confounds, and the slopes with which the model ships."""
+        """Return the effects beside the confounds, and the slopes with which the model ships."""
         if candidate not in self._adjusted:
             refit = adjusted_effects(self.problem, self.refit, candidate)
             effects = replace_fields(self, refit=refit)._make(candidate)
@@ -64,19 +66,21 @@ class ModelMaker:
         problem, path, at = self.problem, self.refit.path, self.refit.position(candidate)
         dataset, outcome, coef = problem.dataset, problem.dataset.outcome, path.coef[at].T
         needed = np.flatnonzero(problem.variables_of(path)[at])
-        shapes = problem.plan.constraints.shapes if problem.plan.constraints else ()
         scores, per_point = self._scores(coef)
-        pairs, left = self._pairs(coef)
-        intercept, variables = path.intercept[at] + left, []
-        for one in functions_of(self._contributions.encoded, path.added, path.terms, coef, needed):
-            variable, left = self._contributions.of(one, shapes[one.variable] == "steps")
-            if path.added and (own := scores.get(one.variable)):
-                variable = self._contributions.points(own, path.added, per_point)
-                left = -per_point * np.array([sum(score.mean for score in own)])
-            variables.append(self._contributions.extended(one.variable, variable, pairs))
-            intercept += left
-        spread = outcome.values.var(axis=0).tolist()
-        variables.sort(key=lambda one: -sum(contribution_variance(one, spread)))
+        pairs, remainder = self._pairs(coef)
+        intercept, variables = path.intercept[at] + remainder, []
+        contributions = self._contributions
+        for effect in effects_of(contributions.encoded, path.added, path.terms, coef, needed):
+            if path.added and (points := scores.get(effect.variable)):
+                variable = contributions.points(points, path.added, per_point)
+                remainder = -per_point * np.array([sum(score.mean for score in points)])
+            else:
+                stepped = problem.constraints.shapes[effect.variable] == "steps"
+                variable, remainder = contributions.of(effect, stepped)
+            variables.append(contributions.extended(effect.variable, variable, pairs))
+            intercept += remainder
+        variances = outcome.values.var(axis=0).tolist()
+        variables.sort(key=lambda variable: -sum(contribution_variance(variable, variances)))
 
         key, chosen = problem.candidates[candidate], [dataset.table.variables[i] for i in needed]
         penalty = float(path.penalty[at])
@@ -116,7 +120,7 @@ class ModelMaker:
         return replace(model, sum_bins=sum_bins(model, dataset.table))
 
     def _scores(self, coef: Floats) -> tuple[dict[int, list[Score]], float]:
-        """Give the points of each variable of a card, and what one point adds."""
+        """Return the points of each variable of a card, and what one point adds."""
         path, scores, per_point = self.refit.path, dict[int, list[Score]](), 0.0
         for block, _, (place, *_) in path.added.among(path.terms) if path.added else ():
             if isinstance(block, Score) and coef[place, 0]:
@@ -125,20 +129,21 @@ class ModelMaker:
         return scores, per_point
 
     def _pairs(self, coef: Floats) -> tuple[tuple[Pair, ...], Floats]:
-        """Give the pairs, from the strongest, and what they leave to the intercept."""
-        path, found, left = self.refit.path, [], np.zeros(coef.shape[1])
+        """Return the pairs, from the strongest, and what they leave to the intercept."""
+        path, by_strength, remainder = self.refit.path, [], np.zeros(coef.shape[1])
         for block, _, (place, *_) in path.added.among(path.terms) if path.added else ():
             if isinstance(block, Product) and path.added and coef[place].any():
                 first = self._contributions.factor(block.first, path.added)
                 second = self._contributions.factor(block.second, path.added)
                 value = tuple((coef[place] * block.scale).tolist())
-                found.append(
-                    (np.abs(coef[place]).sum(), Pair(first=first, second=second, value=value))
-                )
-                left -= coef[place] * block.mean
-        return tuple(pair for _, pair in sorted(found, key=lambda one: -one[0])), left
+                pair = Pair(first=first, second=second, value=value)
+                by_strength.append((np.abs(coef[place]).sum(), pair))
+                remainder -= coef[place] * block.mean
+        by_strength.sort(key=lambda entry: -entry[0])
+        return tuple(pair for _, pair in by_strength), remainder
 
     def _follow_up(self, candidate: int) -> FollowUp:
+        """Estimate the baseline hazard that turns a model of times into risks."""
         problem, outcome = self.problem, self.problem.dataset.outcome
         assert outcome.horizon is not None
         linear = self.refit.linear(problem, problem.all_rows, np.array([candidate]))
@@ -153,23 +158,23 @@ class ModelMaker:
             baseline=baseline,
         )
 
-    def _imputation(self, own: list[Variable]) -> Imputation | None:
-        """Give the chain of regressions, less the steps that cannot reach the model's variables."""
+    def _imputation(self, numeric: list[Variable]) -> Imputation | None:
+        """Return the chain of regressions, less the steps that reach no variable of the model."""
         problem, table = self.problem, self.problem.dataset.table
-        if problem.settings.impute != "iterative" or not own:
+        if problem.settings.impute != "iterative" or not numeric:
             return None
         # New rows can be blank where no training row was. Steps for complete columns change
         # nothing in training, so the model still predicts what its path did.
-        needed, width = {variable.column for variable in own}, table.numbers.shape[1]
-        wide = width > 4 * MOST_PREDICTORS
+        needed, width = {variable.column for variable in numeric}, table.numbers.shape[1]
         values, fill = self.refit.encoder.values, np.arange(width)
-        if wide:
+        if width > 4 * MOST_PREDICTORS:  # A step for every column would take too long.
             fill = np.union1d(problem.layout.incomplete, [*needed, *values.special_column])
         if fill.tobytes() not in self._imputers:
             numbers = [values.ordinary(*column) for column in enumerate(table.numbers.T)]
             self._imputers[fill.tobytes()] = Imputer.fit(np.array(numbers), fill)
         imputer = self._imputers[fill.tobytes()]
 
+        # Going back from the last step, each one that is kept makes its predictors needed too.
         steps = []
         order = list(zip(imputer.order.tolist(), imputer.predictors.tolist(), strict=True))
         for round_ in imputer.weights[::-1]:

@@ -9,13 +9,14 @@ from leanfit.model.definition.fields import Categorical, Predictor
 from leanfit.model.definition.shapes import Line, minus
 
 
-def contribution_variance(variable: Predictor, spread: Sequence[float]) -> tuple[float, float]:
+def contribution_variance(variable: Predictor, variances: Sequence[float]) -> tuple[float, float]:
     """Split a contribution's variance into that among known values, and that from being blank.
 
-    Outputs add up, each relative to its target's variance in `spread` if there are several.
+    Outputs add up, each relative to its target's variance in `variances` if there are several.
     """
     if isinstance(variable, Categorical) and variable.separator:
-        return _variance_of_ticks(variable, spread), 0.0  # A blank is a row with no tick.
+        return _variance_of_ticks(variable, variances), 0.0  # A blank is a row with no tick.
+    # The known rows fall into parts, each with a share and a value. A line also varies within.
     within: Sequence[float] = (0.0,) * len(variable.blank)
     if isinstance(variable, Categorical):
         parts = [(variable.shares[level], value) for level, value in variable.levels.items()]
@@ -32,7 +33,7 @@ def contribution_variance(variable: Predictor, spread: Sequence[float]) -> tuple
     among_known = from_blanks = 0.0
     known = 1 - variable.blank_share
     for output, blank in enumerate(variable.blank):
-        variance = spread[output] if len(spread) > 1 else 1.0
+        variance = variances[output] if len(variances) > 1 else 1.0
         mean = sum(share * value[output] for share, value in parts) / known
         between = sum(share * (value[output] - mean) ** 2 for share, value in parts)
         among_known += (within[output] + between) / variance
@@ -40,9 +41,9 @@ def contribution_variance(variable: Predictor, spread: Sequence[float]) -> tuple
     return among_known, from_blanks
 
 
-def _variance_of_ticks(variable: Categorical, spread: Sequence[float]) -> float:
-    """The answers are taken to be independent, which serves to rank the variables."""
+def _variance_of_ticks(variable: Categorical, variances: Sequence[float]) -> float:
+    """Take the answers to be independent, which is near enough to rank the variables."""
     shares = np.array([*map(variable.shares.get, variable.levels), variable.blank_share])
     values = np.array([*variable.levels.values(), minus(variable.blank, variable.default)])
     by_output = shares * (1 - shares) @ values**2
-    return float((by_output / (np.array(spread) if len(spread) > 1 else 1.0)).sum())
+    return float((by_output / (np.array(variances) if len(variances) > 1 else 1.0)).sum())

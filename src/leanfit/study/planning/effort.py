@@ -11,22 +11,25 @@ from leanfit.families.catalogue import family_of
 from leanfit.methods.catalogue import CATALOGUE, METHODS
 from leanfit.methods.shared.training import loss_of, observed
 from leanfit.settings import Settings
+from leanfit.study.problem import Problem
 from leanfit.study.protocols import StudyProtocol
 
-MOST_REPEATS = 20
-FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 200
 # Effort is counted in cells of the design, of which a fit of all methods gets through about three
-# million a second. These limits are judgements that keep a study to some seconds.
-EFFORT = 380_000  # All repeats together may take so much.
-OVERHEAD = 8_000  # Any fit takes so much, however small it is.
-WIDE = 100  # Terms beyond so many cost less each, as only a few enter a model.
-MOST_SHAPED, TERMS_PER_SHAPE = 24, 2
+# million a second. The numbers here are judgements that keep a study to some seconds. They set the
+# default repeats, so docs/statistics.md gives their formula, under "Repeats".
+MOST_REPEATS = 20
+FEWEST_STABILITY_RESAMPLES, MOST_STABILITY_RESAMPLES = 20, 200
+EFFORT = 380_000  # One fit's effort, times the repeats, may come to this.
+OVERHEAD = 8_000  # Any fit takes this effort, however small it is.
+FULL_COST_TERMS = 100  # Further terms cost less each, as only a few enter a model.
+MOST_SHAPED, TERMS_PER_SHAPE = 24, 2  # Up to so many numbers count, each as so many more terms.
 TERMS_PER_TARGET = 12  # Scoring one more target takes about as long as fitting so many terms.
 WITH_BLOCKS = 1.6  # A fit takes so many times as long, as the `measurements` benchmark shows.
-EFFORT_OF_A_PROCESS = 2_000_000  # It takes so much to start a process.
-SMALL_DESIGN = 200_000
+EFFORT_OF_A_PROCESS = 2_000_000  # Starting a process takes this effort.
+SMALL_DESIGN = 200_000  # Up to so many cells, a fit spends more time in Python than in kernels.
 
-# Models can be told apart on so many rows: in all, for each coefficient, and of the rarest class.
+# These are judgements of the rows on which the inner folds can tell models apart: in all, for each
+# coefficient, and of the rarest class.
 ENOUGH_ROWS, ROWS_PER_COEFFICIENT, ENOUGH_SCARCE_ROWS = 50_000, 400, 5_000
 # This is five times the usual ten events for a term. In simulated tables of three rows for a term
 # or fewer, sharing the inner fits seemed to cost 2 to 3% of the gain.
@@ -39,11 +42,12 @@ def plain_layout(dataset: Dataset) -> Layout:
 
 
 def affordable(dataset: Dataset, methods: tuple[str, ...]) -> tuple[int, int]:
-    """Give the numbers of repeats and of stability resamples that take some seconds."""
+    """Return the numbers of repeats and of stability resamples that take some seconds."""
     layout = plain_layout(dataset)
-    times = EFFORT / _of_one_fit(dataset, layout, methods)
+    times = EFFORT / _effort_of_one_fit(dataset, layout, methods)
     repeats = min(max(round(times), 1), MOST_REPEATS)
-    return repeats, min(max(10 * round(2 * times), FEWEST_RESAMPLES), MOST_RESAMPLES)
+    resamples = 10 * round(2 * times)
+    return repeats, min(max(resamples, FEWEST_STABILITY_RESAMPLES), MOST_STABILITY_RESAMPLES)
 
 
 def is_small(dataset: Dataset, layout: Layout) -> bool:
@@ -52,7 +56,7 @@ def is_small(dataset: Dataset, layout: Layout) -> bool:
 
 
 def can_share_fits(dataset: Dataset, protocol: StudyProtocol) -> bool:
-    """Whether the outer folds may serve as each other's inner folds, as in `nesting.py`.
+    """Say whether the outer folds may serve as each other's inner folds, as in `nesting.py`.
 
     Forecasts cannot. A small table gains too little time to give up its fifth inner fold.
     """
@@ -78,33 +82,33 @@ def processes_worth(dataset: Dataset, settings: Settings, layout: Layout) -> int
     repeats = settings.repeats + settings.permutations
     fits = repeats * settings.folds * (settings.inner_folds + 1)
     share = len(settings.methods) / len(METHODS)
-    effort = fits * share * _of_one_fit(dataset, layout, settings.methods)
+    effort = fits * share * _effort_of_one_fit(dataset, layout, settings.methods)
     # Threads can share a fold, so each process needs a repeat.
     return min(int(effort / EFFORT_OF_A_PROCESS), repeats - 1)
 
 
-def _of_one_fit(dataset: Dataset, layout: Layout, methods: tuple[str, ...]) -> float:
-    outcome, width = dataset.outcome, min(layout.terms, math.sqrt(WIDE * layout.terms))
+def _effort_of_one_fit(dataset: Dataset, layout: Layout, methods: tuple[str, ...]) -> float:
+    outcome, width = dataset.outcome, min(layout.terms, math.sqrt(FULL_COST_TERMS * layout.terms))
     if any(CATALOGUE[method].shapes for method in methods):
         width += TERMS_PER_SHAPE * min(len(layout.numeric), MOST_SHAPED)
     width += TERMS_PER_TARGET * (len(outcome.names) - 1)
-    # Each term has so many coefficients.
-    per_term = loss_of(family_of(outcome))(observed(outcome)).width
-    return (OVERHEAD + len(outcome) * width) * per_term * (WITH_BLOCKS if dataset.blocks else 1)
+    coefficients_per_term = loss_of(family_of(outcome))(observed(outcome)).width
+    effort = (OVERHEAD + len(outcome) * width) * coefficients_per_term
+    return effort * WITH_BLOCKS if dataset.blocks else effort
 
 
 def rows_for_choosing(dataset: Dataset, terms: int, rows: Ints, seed: int) -> Ints:
-    """Give the rows that the inner folds are dealt from: all, or a sample if they are very many."""
+    """Return the rows to deal inner folds from: all, or a sample if they are very many."""
     wanted = _enough_rows(dataset, terms) if len(rows) > ENOUGH_ROWS else len(rows)
     if wanted >= len(rows):
         return rows
     return np.sort(np.random.default_rng(seed).choice(rows, wanted, replace=False))
 
 
-def inner_effort(dataset: Dataset, settings: Settings, terms: int) -> float:
-    """Give the effort of an inner fold's fit, where that of an outer fold's refit is 1."""
-    training = len(dataset.table) * (1 - 1 / settings.folds)
-    return min(1.0, _enough_rows(dataset, terms) / training)
+def inner_effort(problem: Problem) -> float:
+    """Return the share of the rows that an inner fit samples, which is also its share of effort."""
+    training = len(problem.dataset.table) * (1 - 1 / problem.settings.folds)
+    return min(1.0, _enough_rows(problem.dataset, problem.layout.terms) / training)
 
 
 def _enough_rows(dataset: Dataset, terms: int) -> int:

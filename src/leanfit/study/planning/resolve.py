@@ -26,11 +26,11 @@ from leanfit.study.splits.given import OWN_FOLDS
 from leanfit.study.splits.nested import able_to_forecast, check_classes
 from leanfit.study.splits.units import Units
 
-# This is also the default of scikit-learn.
+# Five folds are a convention, and the default of scikit-learn too.
 FOLDS = 5
 # With more variables than this, and than the rows, only lines are fitted unasked. The number is a
 # judgement.
-WIDE = 100
+MANY_VARIABLES = 100
 
 
 def check(options: Options) -> Rule | None:
@@ -53,6 +53,7 @@ def check(options: Options) -> Rule | None:
 
 
 def resolve(options: Options, dataset: Dataset) -> Settings:
+    """Make every choice that the options leave open, by the protocol and the table's shape."""
     check(options)
     protocol = PROTOCOLS[options.protocol]
     methods = _methods(options, dataset)
@@ -64,8 +65,13 @@ def resolve(options: Options, dataset: Dataset) -> Settings:
     repeats, resamples = affordable(dataset, methods)
     repeats = options.repeats or protocol.repeats or repeats
     folds = units.folds(options.folds or FOLDS)
-    shares = folds == FOLDS and options.cv is None and can_share_fits(dataset, protocol)
-    shares = shares and has_rows_to_spare(dataset)
+    # With one inner fold fewer than outer folds, `folds/nesting.py` shares the inner fits.
+    shares_fits = (
+        folds == FOLDS
+        and options.cv is None
+        and can_share_fits(dataset, protocol)
+        and has_rows_to_spare(dataset)
+    )
     settings = Settings.of(
         options,
         methods=methods,
@@ -74,7 +80,7 @@ def resolve(options: Options, dataset: Dataset) -> Settings:
         repeats=repeats if units.can_repeat(folds) else 1,
         folds=folds,
         folds_wanted=options.folds or FOLDS,
-        inner_folds=options.inner_folds or (FOLDS - 1 if shares else FOLDS),
+        inner_folds=options.inner_folds or (FOLDS - 1 if shares_fits else FOLDS),
         resamples=resamples,
         reference=protocol.fits_reference,
         permutations=options.permutations or 0,
@@ -90,6 +96,7 @@ def resolve(options: Options, dataset: Dataset) -> Settings:
 def check_max_size(
     max_size: float | None, sizing: Sizing, methods: tuple[str, ...], dataset: Dataset
 ) -> None:
+    """Refuse a limit on size that no candidate could meet."""
     if max_size is None:
         return
     limit = max_size * (1 + 1e-12)
@@ -113,8 +120,9 @@ def check_max_size(
 
 
 def _methods(options: Options, dataset: Dataset) -> tuple[str, ...]:
-    several = len(dataset.outcome.names) > 1
-    able = [one.name for one in METHODS if one.several_targets or not several]
+    """Return the methods that were asked for, or else all that suit the study."""
+    one_target = len(dataset.outcome.names) == 1
+    able = [one.name for one in METHODS if one.several_targets or one_target]
     for name in options.method:
         if name not in able:
             raise _conflict(
@@ -129,7 +137,7 @@ def _methods(options: Options, dataset: Dataset) -> tuple[str, ...]:
     methods = tuple(name for name in able if name in wanted) or tuple(able)
     if dataset.blocks and not options.method:
         methods = tuple(name for name in methods if CATALOGUE[name].suits_blocks)
-    methods = _for_the_shapes(methods, options, dataset)
+    methods = _methods_for_shapes(methods, options, dataset)
     if dataset.is_fixed:  # Nothing is left to select, but a method that shrinks may be asked for.
         shrinking = [name for name in methods if not CATALOGUE[name].selects]
         return tuple(name for name in shrinking if name in options.method) or (FIXED.name,)
@@ -152,15 +160,15 @@ def _check_adjustment(options: Options) -> None:
         )
 
 
-def _for_the_shapes(
+def _methods_for_shapes(
     methods: tuple[str, ...], options: Options, dataset: Dataset
 ) -> tuple[str, ...]:
     """Keep the methods that can give the shapes, pairs, directions and points asked for."""
     table, constraints = dataset.table, Constraints.of(dataset, options)
     shaping = tuple(name for name in methods if CATALOGUE[name].shapes)
     straight = tuple(name for name in methods if name not in shaping)
-    if not (constraints.binding or constraints.pairs):
-        is_wide = len(table.variables) > max(len(table), WIDE) and not options.shaping
+    if not (constraints.binding or constraints.pairs):  # Plain lines would go against nothing.
+        is_wide = len(table.variables) > max(len(table), MANY_VARIABLES) and not options.shaping
         return straight if (constraints.plain or is_wide) and not options.method else methods
 
     unshaped = Answer("Ask for no shape, pair or card", dict.fromkeys(options.shaping))
@@ -250,7 +258,10 @@ def _metric(options: Options, dataset: Dataset) -> str:
 
 
 def _default_metric(dataset: Dataset) -> str:
-    """Rows are ranked within their site, which would hide all that a site's own traits predict."""
+    """Return the family's default, or a loss if some variable is constant within each site.
+
+    Rows are ranked within their site, so a score of ranking cannot see what such a variable adds.
+    """
     scoring = family_of(dataset.outcome).scoring
     metric = scoring.default_metric(dataset.outcome)
     if metric.ranks and has_site_traits(dataset):
@@ -259,6 +270,7 @@ def _default_metric(dataset: Dataset) -> str:
 
 
 def _described(dataset: Dataset) -> str:
+    """Name the outcome and its kind, for a message."""
     if len(dataset.outcome.names) > 1:
         return "several outcomes at once"
     return f"{dataset.outcome.names[0]}, which {family_of(dataset.outcome).words.kind}"

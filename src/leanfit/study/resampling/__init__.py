@@ -1,1 +1,1 @@
-"""How the chosen variables change from one resample of the rows to the next."""
+"""See how the chosen variables change from one bootstrap resample to the next."""

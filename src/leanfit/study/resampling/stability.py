@@ -19,8 +19,8 @@ from leanfit.study.rules import NO_MODEL
 
 MOST_DRAWN = 30  # The contributions of so many variables of a model are followed.
 RESAMPLE_EFFORT = 0.4  # A resample takes this share of the time of a fit of all methods.
-_POINTS = 32
-_TASKS = 20
+_POINTS = 32  # A contribution is evaluated at so many values.
+_TASKS = 20  # The resamples are split into so many tasks.
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,14 @@ class Grid:
         indices = [index for index, one in enumerate(table.variables) if one.name in drawn]
         at: dict[str, Floats | tuple[str, ...]] = {}
         for variable in (table.variables[index] for index in indices):
-            own = drawn[variable.name]
-            if isinstance(own, Numeric):
-                evenly = np.linspace(*own.range, _POINTS - len(own.edges))
-                at[own.name] = points = np.union1d(evenly, own.edges)
+            fitted = drawn[variable.name]
+            if isinstance(fitted, Numeric):
+                evenly = np.linspace(*fitted.range, _POINTS - len(fitted.edges))
+                at[fitted.name] = points = np.union1d(evenly, fitted.edges)
                 numbers[: len(points), variable.column] = points
             else:
-                named = [code for code, one in enumerate(variable.levels) if one in own.levels]
-                at[own.name] = tuple(variable.levels[code] for code in named[:_POINTS])
+                named = [code for code, one in enumerate(variable.levels) if one in fitted.levels]
+                at[fitted.name] = tuple(variable.levels[code] for code in named[:_POINTS])
                 codes[: len(named), variable.column] = named[:_POINTS]
         return cls(replace(table, numbers=numbers, codes=codes), np.array(indices, np.int64), at)
 
@@ -56,45 +56,51 @@ def of_models(problem: Problem, pool: Runner, models: Mapping[int, Model]) -> di
     total = problem.settings.resamples
     if not total:
         return {}
-    selecting = [pick for pick in models if _selects(problem, pick)]
-    grid = Grid.of(problem.dataset.table, [models[pick] for pick in selecting])
+    selecting = [candidate for candidate in models if _selects(problem, candidate)]
+    grid = Grid.of(problem.dataset.table, [models[candidate] for candidate in selecting])
     parts = min(total, _TASKS) if selecting else 0
-    shares = [range(total * i // parts, total * (i + 1) // parts) for i in range(parts)]
+    batches = [range(total * i // parts, total * (i + 1) // parts) for i in range(parts)]
     tasks = {
-        f"resamples {share.start}": Task(
-            refit_resamples, (selecting, grid, share), len(share) * RESAMPLE_EFFORT
+        f"resamples {batch.start}": Task(
+            refit_resamples, (selecting, grid, batch), len(batch) * RESAMPLE_EFFORT
         )
-        for share in shares
+        for batch in batches
     }
     refitted = [np.concatenate(each) for each in zip(*pool.start(tasks)(), strict=True)]
 
-    stand_ins, variables, found = StandIns.of(problem), problem.dataset.table.variables, {}
-    sizing = problem.sizing
-    for pick, model in models.items():
-        spreads = {}
-        if pick in selecting:
-            chosen, values = (each[:, selecting.index(pick)] for each in refitted)
-            spreads = {
+    stand_ins, by_candidate = StandIns.of(problem), {}
+    for candidate, model in models.items():
+        if candidate in selecting:
+            chosen, values = (each[:, selecting.index(candidate)] for each in refitted)
+            effects = {
                 name: ResampledEffect(at, values[:, place, : len(at)])
                 for place, (name, at) in enumerate(grid.at.items())
                 if name in model.names[:MOST_DRAWN]
             }
         else:  # It takes every variable, or only the kept ones.
-            always = problem.kept | (pick != NO_MODEL)
-            chosen = np.tile(always, (total, 1))
-        times, bought = chosen.sum(axis=0), sizing.bought(chosen)
-        order = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
-        substitutes, compared = stand_ins.among(order, chosen[:, order])
-        found[pick] = Stability(
-            variables=tuple(variables[index].name for index in order),
-            chosen=chosen[:, order],
-            index=stability_index(bought[:, sizing.is_first & ~sizing.bought(problem.kept)]),
-            measurements=_frequency_by_measurement(problem, bought),
-            substitutes=substitutes,
-            compared=compared,
-            contributions=spreads,
-        )
-    return found
+            chosen, effects = np.tile(problem.kept | (candidate != NO_MODEL), (total, 1)), {}
+        by_candidate[candidate] = _summarised(problem, stand_ins, chosen, effects)
+    return by_candidate
+
+
+def _summarised(
+    problem: Problem, stand_ins: StandIns, chosen: Bools, effects: Mapping[str, ResampledEffect]
+) -> Stability:
+    """Sum up the (resamples, variables) marks of what one candidate chose."""
+    sizing, times = problem.sizing, chosen.sum(axis=0)
+    order = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
+    substitutes, compared = stand_ins.among(order, chosen[:, order])
+    # A block counts once, by its first variable. What is kept was never a choice.
+    bought, is_open = sizing.bought(chosen), sizing.is_first & ~sizing.bought(problem.kept)
+    return Stability(
+        variables=tuple(problem.dataset.table.variables[index].name for index in order),
+        chosen=chosen[:, order],
+        index=stability_index(bought[:, is_open]),
+        measurements=_frequency_by_measurement(problem, bought),
+        substitutes=substitutes,
+        compared=compared,
+        contributions=effects,
+    )
 
 
 def _frequency_by_measurement(problem: Problem, bought: Bools) -> dict[str, float]:
@@ -115,36 +121,39 @@ def _selects(problem: Problem, candidate: int) -> bool:
 def refit_resamples(
     problem: Problem, candidates: Sequence[int], grid: Grid, resamples: range
 ) -> tuple[Bools, Floats]:
-    """Give each resample's and candidate's variables, and (variables, points, outputs) values."""
+    """Refit the candidates on each resample.
+
+    Return the variables that they chose, as (resamples, candidates, variables), and their
+    contributions on the grid, as (resamples, candidates, grid variables, points, outputs).
+    """
     keys = [problem.candidates[candidate] for candidate in candidates]
-    largest = max(key.size for key in keys)
-    plan = replace(problem.plan, sizes=problem.plan.sizes[problem.plan.sizes <= largest])
-    short = replace(problem, plan=plan)  # Paths stop at the largest size that is wanted.
+    short = problem.narrowed_to(keys)
+    # For each method, these list its places in `candidates` and those on its own path.
     wanted: dict[str, tuple[list[int], list[int]]] = {}
-    catalogue = problem.protocol.catalogue
-    own_keys = {method: catalogue[method].candidates(plan) for method in {k.method for k in keys}}
     for index, key in enumerate(keys):
         indices, positions = wanted.setdefault(key.method, ([], []))
         indices.append(index)
-        positions.append(own_keys[key.method].index(key))
+        positions.append(short.candidates[short.spans[key.method]].index(key))
 
-    needed = np.empty((len(resamples), len(keys), len(problem.kept)), bool)
-    values = np.empty((*needed.shape[:2], len(grid.variables), _POINTS, plan.targets))
+    chosen = np.empty((len(resamples), len(keys), len(problem.kept)), bool)
+    values = np.empty((*chosen.shape[:2], len(grid.variables), _POINTS, problem.plan.targets))
     for place, resample in enumerate(resamples):
         rows = _bootstrap_rows(problem, resample)
         encoder, training = short.training(rows, to_rank=True, rough=True)
         x = encoder.design(problem.layout, grid.table, np.arange(_POINTS))
         for method, (indices, positions) in wanted.items():
             path = problem.without_confounds(short.fit(method, training, np.array(positions)))
-            needed[place, indices] = problem.variables_of(path)
-            own = (problem.needs(path) == grid.variables[:, None, None]).all(axis=2)
-            coef = path.coef[:, None] * own[:, None]
+            chosen[place, indices] = problem.variables_of(path)
+            # The term of a pair has two variables, and so counts for neither.
+            owns = (problem.term_variables(path) == grid.variables[:, None, None]).all(axis=2)
+            coef = path.coef[:, None] * owns[:, None]
             values[place, indices] = path.columns(x) @ coef.swapaxes(2, 3)
         del training  # Otherwise two designs would be held while the next is made.
-    return needed, values
+    return chosen, values
 
 
 def _bootstrap_rows(problem: Problem, resample: int) -> Ints:
+    """Draw rows with replacement, or whole groups if there are any."""
     groups = problem.all_rows if problem.dataset.groups is None else problem.dataset.groups
     units = int(groups.max()) + 1
     drawn = np.random.default_rng([problem.settings.seed, resample]).integers(units, size=units)
@@ -152,7 +161,7 @@ def _bootstrap_rows(problem: Problem, resample: int) -> Ints:
 
 
 def stability_index(chosen: Bools) -> float | None:
-    """Give 1 if all resamples agree, and 0 for a random choice (Nogueira, Sechidis, Brown 2018).
+    """Return 1 if all resamples agree, and 0 for a random choice (Nogueira, Sechidis, Brown 2018).
 
     Their index would call nearly equal lists unstable if these hold nearly every variable, since
     long lists agree by chance. So no more than half of the agreement is put down to chance.

@@ -15,31 +15,33 @@ from leanfit.study.result import Substitutes
 # Two variables must correlate so well to stand in, which is a large correlation by Cohen (1988).
 ASSOCIATED = 0.5
 # The substitute must be chosen so much more often in the variable's absence. This is a judgement.
-INSTEAD = 0.15
+LEAST_RISE = 0.15
 # Luck alone names a stand-in of a model with this chance, which is the customary one.
-LUCK = 0.05
+ALPHA = 0.05
 # This share of the resamples must hold the variable, and as many lack it. This is a judgement.
 LEAST_SHARE = 0.1
-MOST_COMPARED = 60
+MOST_COMPARED = 60  # Only so many of the most frequent variables are compared, to save time.
 _CORRELATION_ROWS = 20_000
 _FEWEST_KNOWN_TOGETHER = 10
 
 
 @dataclass(frozen=True)
 class StandIns:
+    """The search for stand-ins, with the sample of rows on which it correlates variables."""
+
     encoded: Encoded
     x: Floats  # This is the design of those rows.
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        rows = problem.all_rows[:: -(-len(problem.all_rows) // _CORRELATION_ROWS)]
+        rows = problem.spaced_rows(_CORRELATION_ROWS)
         encoder, training = problem.training(rows)
         return cls(Encoded(problem.layout, problem.dataset.table, rows, encoder), training.x)
 
     def among(
         self, variables: Ints, chosen: Bools
     ) -> tuple[tuple[Substitutes, ...], tuple[str, ...]]:
-        """Give the substitutes, and the names of the variables for which one was sought.
+        """Return the substitutes, and the names of the variables for which one was sought.
 
         `chosen` is (resamples, variables), and the variables come from the most frequent down.
         """
@@ -58,13 +60,13 @@ class StandIns:
         tested = np.triu((association >= ASSOCIATED) & sought[:, None], 1)
         pairs = [
             (a, b)
-            for a, b in np.argwhere(tested & (without - beside >= INSTEAD))
+            for a, b in np.argwhere(tested & (without - beside >= LEAST_RISE))
             # The factor is Bonferroni's correction.
-            if chance_of_so_few(present[:, a], present[:, b]) * tested.sum() <= LUCK
+            if chance_of_so_few(present[:, a], present[:, b]) * tested.sum() <= ALPHA
         ]
         pairs.sort(key=lambda pair: (pair[0], -without[pair]))
         names = [self.encoded.table.variables[index].name for index in variables]
-        found = tuple(
+        substitutes = tuple(
             Substitutes(
                 names[a],
                 names[b],
@@ -74,10 +76,10 @@ class StandIns:
             )
             for a, b in pairs
         )
-        return found, tuple(names[index] for index in np.flatnonzero(sought))
+        return substitutes, tuple(names[index] for index in np.flatnonzero(sought))
 
     def _associations(self, variables: Ints) -> Floats:
-        """Give the largest absolute correlation of two variables' terms, where both are known."""
+        """Return the largest absolute correlation of two variables' terms, where both are known."""
         encoded, starts, table = self.encoded, self.encoded.layout.starts, self.encoded.table
         terms = [np.arange(starts[index], starts[index + 1]) for index in variables]
         is_known = [
@@ -99,7 +101,7 @@ class StandIns:
 
 
 def chance_of_so_few(one: Floats, other: Floats) -> float:
-    """Give the chance that two choices would coincide as seldom, by Fisher's exact test."""
+    """Return the chance that two choices would coincide as seldom, by Fisher's exact test."""
     total, first, second = len(one), one.sum(), other.sum()
     both = np.arange(max(0, first + second - total), min(first, second) + 1)
     cells = both, first - both, second - both, total - first - second + both

@@ -100,19 +100,14 @@ def compare(
 
     def contrast(metric: Metric) -> Contrast | None:
         theirs = existing(known if metric.ranks else family.link.linear(values[rows]))
-        model_draws, existing_draws = (
-            scorer.draws_of(predicted, metric),
-            scorer.draws_of(theirs, metric),
-        )
-        model = (
-            on_all_rows.scores.get(metric.name)
-            if complete
-            else scorer.estimate(model_draws, metric)
-        )
-        rival, difference = (
-            scorer.estimate(existing_draws, metric),
-            scorer.estimate(model_draws - existing_draws),
-        )
+        model_draws = scorer.draws_of(predicted, metric)
+        existing_draws = scorer.draws_of(theirs, metric)
+        if complete:  # The model must show the same interval here as everywhere else.
+            model = on_all_rows.scores.get(metric.name)
+        else:
+            model = scorer.estimate(model_draws, metric)
+        rival = scorer.estimate(existing_draws, metric)
+        difference = scorer.estimate(model_draws - existing_draws)
         return Contrast(model, rival, difference) if model and rival and difference else None
 
     metrics = [metric for metric in family.scoring.metrics if metric.ranks or is_prediction]

@@ -1,5 +1,6 @@
 """Check whether effects hold through the follow-up, as a model of proportional hazards assumes."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -42,7 +43,7 @@ def effects_by_period(
     """Check each model that has an effect, if the outcome is timed and has enough events."""
     if not family_of(dataset.outcome).abilities.timed:
         return {}
-    rows = np.arange(0, len(dataset.outcome), -(-len(dataset.outcome) // _MOST_ROWS))
+    rows = np.arange(0, len(dataset.outcome), math.ceil(len(dataset.outcome) / _MOST_ROWS))
     outcome, table = dataset.outcome.take(rows), dataset.table.take(rows)
     cuts = _cuts(outcome)
     if not len(cuts):

@@ -126,6 +126,7 @@ class Scorer:
         return by_name
 
     def draws_of(self, predicted: Predicted, metric: Metric) -> Draws:
+        """Compute one metric, as `draws` does."""
         return self.draws(predicted, [metric])[metric.name]
 
     def estimate(self, draws: Draws, metric: Metric | None = None) -> Estimate | None:

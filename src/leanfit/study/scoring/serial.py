@@ -68,11 +68,8 @@ class Past:
         ]
         if len(self.period) < len(self.moment):
             by_series = np.lexsort((self.moment, self.series))
-            ordered, series, back = (
-                values[..., by_series],
-                self.series[by_series],
-                by_series.argsort(),
-            )
+            ordered, series = values[..., by_series], self.series[by_series]
+            back = by_series.argsort()
             means += [_earlier(ordered, series, window)[..., back] for window in self.windows]
         return means
 

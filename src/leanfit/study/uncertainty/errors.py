@@ -1,4 +1,4 @@
-"""How far the coefficients of a model of risks may be from the truth.
+"""Estimate how far the coefficients of a model of risks may be from the truth.
 
 Three things count: the variance of an unpenalised fit of the same terms, the exaggeration that
 comes of choosing the variables, and the distance from that fit left by shrinking or rounding.
@@ -36,33 +36,36 @@ def errors_of(model: ModelData, dataset: Dataset, slope: float) -> CoefficientEr
     if len(model.variables) > most or coefficient_count(model) > most:
         return None
     arithmetic, rows = Arithmetic(model), Rows(model, dataset.table)
-    total, *own = rows.evaluate([arithmetic.total, 1.0, *unpenalised_terms(arithmetic)])
-    linear, x = np.atleast_2d(total), np.array(own)
+    # The terms start with the intercept's, and end with one for what training hardly met.
+    total, *by_term = rows.evaluate([arithmetic.total, 1.0, *unpenalised_terms(arithmetic)])
+    linear, x = np.atleast_2d(total), np.array(by_term)
     # The errors of a term that few rows have would give away those rows' other values.
     known = np.count_nonzero(x, axis=1) >= FEWEST_NAMED_ROWS
     known[-1] = False
     x[~known] = 0
     prior = np.append(np.full(len(x) - 1, PRIOR_SD), UNMET_SD)
 
-    def by_coefficient(by_term: Floats) -> Floats:
-        """Lay (sums, terms) out as `gradients` does."""
-        by_term = np.broadcast_to(by_term, (len(linear), len(x)))
-        if model.kind.abilities.thresholds:
-            return np.append(by_term[:, 0], by_term[0, 1:])
-        return by_term.ravel()
+    def by_coefficient(values: Floats) -> Floats:
+        """Flatten (outputs, terms) values in the order of `gradients`."""
+        values = np.broadcast_to(values, (len(linear), len(x)))
+        if model.kind.abilities.thresholds:  # The outputs differ only in their intercepts.
+            return np.append(values[:, 0], values[0, 1:])
+        return values.ravel()
 
-    found = _information(arithmetic, rows, dataset, linear, x, by_coefficient(known))
-    root = np.linalg.inv(np.linalg.cholesky(found.matrix + np.diag(by_coefficient(prior) ** -2.0)))
-    distance = root.T @ (root @ found.scores.sum(axis=1))  # This is one step of Newton's method.
-    parts = np.column_stack([root.T @ _design_effects(root, found, dataset), distance])
-    if found.centre is not None:
-        parts[0] -= found.centre @ parts[1:]
+    fisher = _information(arithmetic, rows, dataset, linear, x, by_coefficient(known))
+    # The fit's covariance is rootᵀ root. Each column of `parts` is an independent source of error.
+    root = np.linalg.inv(np.linalg.cholesky(fisher.matrix + np.diag(by_coefficient(prior) ** -2.0)))
+    distance = root.T @ (root @ fisher.scores.sum(axis=1))  # This is one step of Newton's method.
+    parts = np.column_stack([root.T @ _design_effects(root, fisher, dataset), distance])
+    if fisher.centre is not None:
+        parts[0] -= fisher.centre @ parts[1:]
     parts, distance = parts[:, :-1], parts[:, -1]
 
+    # A held-out slope below 1 shows by what share the choice of variables exaggerated the effects.
     centred = linear - linear.mean(axis=1, keepdims=True)
     effects = by_coefficient(np.linalg.lstsq(x @ x.T, x @ centred.T)[0].T)
     parts = np.column_stack([parts, np.clip(1 - slope, 0, 1) * effects])
-    factor = np.linalg.qr(parts.T).R.T
+    factor = np.linalg.qr(parts.T).R.T  # With these signs, it is the covariance's Cholesky factor.
     factor *= np.where(factor.diagonal() < 0, -1, 1)
     return CoefficientErrors(
         factor=tuple(_rounded(row[: index + 1]) for index, row in enumerate(factor)),
@@ -82,18 +85,18 @@ def _information(
         return information.of_event(outcome, linear[0], x)
 
     def each_class() -> Iterator[Floats]:
-        return (np.array(rows.evaluate(own)) * known[:, None] for own in gradients(arithmetic))
+        return (np.array(rows.evaluate(each)) * known[:, None] for each in gradients(arithmetic))
 
     chances = np.array(rows.evaluate(arithmetic.predictions))
     return information.of_classes(outcome, chances, each_class())
 
 
-def _design_effects(root: Floats, found: Information, dataset: Dataset) -> Floats:
+def _design_effects(root: Floats, fisher: Information, dataset: Dataset) -> Floats:
     """Widen the errors in each direction where a sandwich shows that groups or weights do so.
 
     They are never narrowed, since a sandwich of few groups is too thin.
     """
-    scores = found.scores
+    scores = fisher.scores
     if dataset.groups is not None:
         scores = np.array([np.bincount(dataset.groups, one) for one in scores])
     elif dataset.outcome.weights is None:

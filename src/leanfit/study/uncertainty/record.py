@@ -14,9 +14,13 @@ from leanfit.study.uncertainty.scatter import scatter_of
 def with_intervals(
     model: AnyModel, dataset: Dataset, tested: Outcome, held_out: Predicted, slope: Estimate | None
 ) -> AnyModel:
-    """The model was fitted to `dataset`, and `slope` is the calibration slope of `held_out`."""
+    """Return the model with what its intervals need.
+
+    The model was fitted to `dataset`. `held_out` predicts the `tested` rows, and has the
+    calibration slope `slope`.
+    """
     if model.kind.abilities.probabilities:
         return replace(model, errors=errors_of(model, dataset, slope.mean if slope else 1.0))
     targets = range(len(model.targets))
-    scatter = tuple(scatter_of(tested.target(one), held_out.target(one)) for one in targets)
+    scatter = tuple(scatter_of(tested.target(index), held_out.target(index)) for index in targets)
     return replace(model, scatter=scatter)

@@ -1,4 +1,4 @@
-"""What each new marker adds to the model that was chosen without any of them."""
+"""Measure what each new marker adds to the model that was chosen without any of them."""
 
 from itertools import pairwise
 
@@ -25,7 +25,7 @@ _HEAVIEST = 1000  # A ridge of this times the rows leaves next to nothing of any
 
 
 def added_value(evaluator: RuleEvaluator, pool: Runner, choice: Choice) -> dict[str, Estimate]:
-    """Give the score with each marker, less the score without it."""
+    """Return the score with each marker, less the score without it."""
     markers, baseline = evaluator.problem.dataset.markers, Baseline(evaluator, choice)
     if markers is None:
         return {}
@@ -36,15 +36,15 @@ def added_value(evaluator: RuleEvaluator, pool: Runner, choice: Choice) -> dict[
         tasks[f"markers {index}"] = Task(_with_each, (split, markers, refit.encoder, model), 0)
     without, *with_each = zip(*pool.start(tasks)(), strict=True)
     return {
-        marker.name: baseline.difference(sums, without)
-        for marker, sums in zip(markers.variables, with_each, strict=True)
+        marker.name: baseline.difference(with_it, without)
+        for marker, with_it in zip(markers.variables, with_each, strict=True)
     }
 
 
 def _with_each(
     problem: Problem, split: Split, markers: Table, encoder: Encoder, model: Path
 ) -> list[Floats]:
-    """Give the test rows' sums of the model refitted alone, and then beside each marker.
+    """Predict the test rows by the model refitted alone, and then beside each marker.
 
     Both sides are refitted alike, so that the marker gets no credit for a change of penalty.
     """
@@ -52,43 +52,43 @@ def _with_each(
     problem = problem.known_before(train, test)
     outcome = problem.dataset.outcome.take(train)
 
-    def test_sums(path: Path, design: Floats) -> Floats:
+    def predict(path: Path, design: Floats) -> Floats:
         return linear_predictions(path.columns(design), path.coef, path.intercept + outcome.shift)
 
-    x, new = (model.columns(problem.design(encoder, rows)) for rows in (train, test))
+    x, x_test = (model.columns(problem.design(encoder, rows)) for rows in (train, test))
     weights = np.ones(len(train)) if outcome.weights is None else outcome.weights
     centre = weights @ x / weights.sum()
-    x, new = x - centre, new - centre
-    chosen = model.coef[0] @ x.T
+    x, x_test = x - centre, x_test - centre
+    as_fitted = model.coef[0] @ x.T
     # The confounds are never shrunk, so they go last, where the marker will join them.
     is_free = problem.plan.is_confound(model.terms)
-    shrunk, new_shrunk = _to_shrink(x[:, ~is_free], new[:, ~is_free])
-    x, new = np.hstack([shrunk, x[:, is_free]]), np.hstack([new_shrunk, new[:, is_free]])
+    shrunk, shrunk_test = _to_shrink(x[:, ~is_free], x_test[:, ~is_free])
+    x, x_test = np.hstack([shrunk, x[:, is_free]]), np.hstack([shrunk_test, x_test[:, is_free]])
 
-    # The ridge that comes closest to the model's own sums stands for its shrinkage.
+    # The ridge that comes closest to the model's own fit stands for its shrinkage.
     training, free = Training(x, outcome, problem.plan), int(is_free.sum())
     steps = np.geomspace(lightest(training), _HEAVIEST * len(train), _RIDGE_STEPS)
     ridges = np.union1d(steps, training.loss.ridges)[::-1].copy()
     path = with_ridges(training, ridges, free)
     terms = path.columns(x).T
-    closest = np.argmin([np.square(coef @ terms - chosen).sum() for coef in path.coef])
+    closest = np.argmin([np.square(coef @ terms - as_fitted).sum() for coef in path.coef])
 
-    found = [test_sums(path, new)[closest]]
-    for marker, new_marker in _marker_terms(problem, markers, train, test):
+    linear = [predict(path, x_test)[closest]]
+    for marker, marker_test in _marker_terms(problem, markers, train, test):
         training = Training(np.hstack([x, marker]), outcome, problem.plan)
         beside = with_ridges(training, ridges[[closest]], free + marker.shape[1])
-        found.append(test_sums(beside, np.hstack([new, new_marker]))[0])
-    return found
+        linear.append(predict(beside, np.hstack([x_test, marker_test]))[0])
+    return linear
 
 
-def _to_shrink(x: Floats, new: Floats) -> tuple[Floats, Floats]:
+def _to_shrink(x: Floats, x_test: Floats) -> tuple[Floats, Floats]:
     """Turn a wide design to its principal axes, which changes no ridge fit."""
     if not x.shape[1]:  # The solver needs a column, even for no model.
-        return np.zeros((len(x), 1)), np.zeros((len(new), 1))
+        return np.zeros((len(x), 1)), np.zeros((len(x_test), 1))
     if x.shape[1] <= len(x):
-        return x, new
+        return x, x_test
     axes = np.linalg.svd(x, full_matrices=False).Vh.T
-    return x @ axes, new @ axes
+    return x @ axes, x_test @ axes
 
 
 def _marker_terms(
@@ -98,5 +98,5 @@ def _marker_terms(
     recipe, weights = problem.dataset.recipe, problem.dataset.outcome.take(train).weights
     layout = Layout.of(markers, recipe.dummy_coding, recipe.follows_the_values)
     encoder, x = Encoder.fit(layout, markers, train, layout.incomplete[:0], weights)
-    new = encoder.design(layout, markers, test)
-    return [(x[:, start:stop], new[:, start:stop]) for start, stop in pairwise(layout.starts)]
+    x_test = encoder.design(layout, markers, test)
+    return [(x[:, start:stop], x_test[:, start:stop]) for start, stop in pairwise(layout.starts)]

@@ -1,4 +1,4 @@
-"""For each variable or block of the model, the best model of that size that lacks it."""
+"""Find, for each variable or block of the model, the best model of that size that lacks it."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ MOST_OMITTED = 10
 # All the omissions together use as many repeats as this many studies would.
 _STUDIES = 2
 # This method adds only what is new, so it finds a stand-in that another one may pass over.
-_SEEKER = "stepwise"
+_STAND_IN_METHOD = "stepwise"
 
 
 def alternatives(
@@ -30,9 +30,9 @@ def alternatives(
     """Omit each variable or block in turn. `effort` is their share of the progress bar."""
     problem, dataset = evaluator.problem, evaluator.problem.dataset
     names = np.array([variable.name for variable in dataset.table.variables], object)
-    own = _measurements(dataset, choice.model.names)
-    members = {name: np.isin(names, dataset.blocks.get(name, [name])) for name in own}
-    omitted = [name for name in own if not problem.kept[members[name]].any()][:MOST_OMITTED]
+    in_model = _measurements(dataset, choice.model.names)
+    members = {name: np.isin(names, dataset.blocks.get(name, [name])) for name in in_model}
+    omitted = [name for name in in_model if not problem.kept[members[name]].any()][:MOST_OMITTED]
     if not omitted:
         return {}
 
@@ -51,16 +51,18 @@ def alternatives(
         )
         for place, name in enumerate(omitted)
     }
-    with_it, found = baseline.own_sums(), {}
+    with_it, by_omitted = baseline.own_linear(), {}
     for name, wait in waits.items():
-        sums, used, sizes = zip(*wait(), strict=True)
+        linear, used, sizes = zip(*wait(), strict=True)
         variables = tuple(names[used[-1]])
-        instead = tuple(one for one in _measurements(dataset, variables) if one not in own)
-        found[name] = Alternative(variables, instead, sizes[-1], baseline.difference(sums, with_it))
-    return found
+        instead = tuple(one for one in _measurements(dataset, variables) if one not in in_model)
+        difference = baseline.difference(linear, with_it)
+        by_omitted[name] = Alternative(variables, instead, sizes[-1], difference)
+    return by_omitted
 
 
 def _measurements(dataset: Dataset, variables: tuple[str, ...]) -> list[str]:
+    """Name each variable's block, or else the variable, once."""
     block_of = {member: block for block, members in dataset.blocks.items() for member in members}
     return list(dict.fromkeys(block_of.get(name, name) for name in variables))
 
@@ -68,17 +70,18 @@ def _measurements(dataset: Dataset, variables: tuple[str, ...]) -> list[str]:
 def _best_without(
     problem: Problem, split: Split, omitted: Bools, candidate: int, size: float
 ) -> tuple[Floats, Bools, float]:
-    """Choose on the training rows, and give the test rows' sums, the variables and their size."""
-    methods = {problem.candidates[candidate].method, _SEEKER}
+    """Choose on the training rows. Return the linear predictors, the variables and their size."""
+    methods = {problem.candidates[candidate].method, _STAND_IN_METHOD}
     if not any(CATALOGUE[one].selects for one in methods & {*problem.settings.methods}):
-        size = np.inf
+        size = np.inf  # These methods take every variable, so no limit could be met.
     sizes = problem.plan.sizes[problem.plan.sizes <= size]
     # One size smaller is tried too, for when nothing is left that could take the place.
     problem = _without(problem, omitted).narrowed(methods, sizes[-2:])
     selection = run_fold(problem, split)
     pick, refit = selection.pick(problem, Rule("max-size", size)), selection.refit
     used = problem.variables_of(refit.path)[refit.position(pick)]
-    return refit.linear(problem, split.test, np.array([pick]))[0], used, refit.size_of(pick)
+    linear = refit.linear(problem, split.test, np.array([pick]))[0]
+    return linear, used, float(refit.sizes_of(pick))
 
 
 def _without(problem: Problem, omitted: Bools) -> Problem:

@@ -1,4 +1,4 @@
-"""A model of the study, against which its variations are scored on the same unseen rows."""
+"""Score variations of a model against that model, on the same unseen rows."""
 
 import math
 from collections.abc import Sequence
@@ -19,9 +19,11 @@ from leanfit.study.splits.pairs import Split, Splits
 
 @dataclass(frozen=True)
 class Baseline:
+    """A choice of the study, with the splits on which it is compared with its variations."""
+
     evaluator: RuleEvaluator
     choice: Choice
-    repeat_share: float = 1.0  # So many of the repeats are used, to save time.
+    repeat_share: float = 1.0  # This share of the repeats is used, to save time.
 
     @property
     def splits(self) -> Splits:
@@ -31,17 +33,17 @@ class Baseline:
 
     @property
     def picks(self) -> Ints:
-        """Give the candidate that stands for the model in each split of the study, then its own."""
+        """Return the candidate that stands for the model in each split, and then its own."""
         return self.evaluator.picks(self.choice.rule)
 
     def fits(self) -> list[tuple[int, Split]]:
-        """Give each split with its place in `picks`. The last fits all rows, and hides none."""
+        """Return each split with its place in `picks`. The last fits all rows, and hides none."""
         rows = self.evaluator.problem.all_rows
         whole = Split.of(np.ones(len(rows), bool), np.isin(rows, self.splits.tested))
         return [*enumerate(self.splits), (-1, whole)]
 
-    def own_sums(self) -> list[Floats]:
-        """Give the model's (outputs, test rows) sums in each of `fits`."""
+    def own_linear(self) -> list[Floats]:
+        """Return the model's (outputs, test rows) linear predictors in each of `fits`."""
         problem, selections, picks = self.evaluator.problem, self.evaluator.selections, self.picks
         return [
             selections[index].refit.linear(problem, split.test, picks[[index]])[0]
@@ -49,27 +51,29 @@ class Baseline:
         ]
 
     def own_draws(self) -> Draws:
+        """Score the model itself, on the repeats that are used."""
         predicted = self.choice.judged.predicted.models(slice(len(self.splits.repeats)))
         return self._draws(predicted, self.splits)
 
-    def held_out(self, sums: Sequence[Floats]) -> Draws:
-        """Score each split's (outputs, test rows) sums."""
+    def held_out(self, by_split: Sequence[Floats]) -> Draws:
+        """Score each split's (outputs, test rows) linear predictors."""
         problem, splits = self.evaluator.problem, self.splits
-        predicted = outer.held_out(problem, splits, sums)
+        predicted = outer.held_out(problem, splits, by_split)
         predicted = problem.protocol.pooled(problem.family, predicted, splits.test_fold)
         return self._draws(predicted, splits)
 
     def difference(self, one: Sequence[Floats], other: Sequence[Floats]) -> Estimate:
-        """Give the score of `one` less that of `other`, from their sums in each of `fits`."""
+        """Return the score of `one` less that of `other`, from linear predictors in all `fits`."""
         held_out = self.held_out(one[:-1]) - self.held_out(other[:-1])
         apparent = self._apparent(one[-1]) - self._apparent(other[-1])
         return optimism.difference(held_out, apparent, self.evaluator.scorer.multiplier)
 
-    def _apparent(self, sums: Floats) -> Draws:
+    def _apparent(self, linear: Floats) -> Draws:
+        """Score the fit to all rows on those same rows."""
         whole = Splits(((self.fits()[-1][1],),))
-        predicted = outer.held_out(self.evaluator.problem, whole, [sums])
+        predicted = outer.held_out(self.evaluator.problem, whole, [linear])
         return replace(self._draws(predicted, whole), folds=np.empty(0))
 
     def _draws(self, predicted: Predicted, splits: Splits) -> Draws:
         metric, scorer = self.evaluator.problem.metric, self.evaluator.scorer
-        return scorer.of_folds(splits.test_fold).draws(predicted, [metric])[metric.name]
+        return scorer.of_folds(splits.test_fold).draws_of(predicted, metric)

@@ -1,4 +1,4 @@
-"""Would more rows help? The model is fitted again to a quarter and a half of its training units."""
+"""See whether more rows would help, by fitting the model again to fewer of its training units."""
 
 from dataclasses import replace
 
@@ -17,12 +17,12 @@ from leanfit.study.splits.pairs import Split
 from leanfit.study.splits.units import Units
 from leanfit.study.what_if.baseline import Baseline
 
-SHARES = (0.25, 0.5)
+TRAINING_SHARES = (0.25, 0.5)  # Each step to the next share, and then to all, is a doubling.
 REPEAT_SHARE = 1 / 3  # This keeps the curve under a tenth of a run's time.
 # A rise matters if it is more of the gain than the recommended rule gives up for a smaller model.
 MATERIAL = RECOMMENDED.value
 
-Thinned = tuple[int, Floats]  # This is the number of training rows, and the test rows' sums.
+Thinned = tuple[int, Floats]  # This counts the training rows, and predicts the test rows.
 
 
 def learning_curve(
@@ -38,39 +38,43 @@ def learning_curve(
         for index, split in enumerate(baseline.splits)
     }
     rows, draws = {}, {}
-    for share, fits in zip(SHARES, zip(*pool.start(tasks)(), strict=True), strict=True):
+    by_share = zip(*pool.start(tasks)(), strict=True)
+    for share, fits in zip(TRAINING_SHARES, by_share, strict=True):
         if all(fits):
-            counts, sums = zip(*fits, strict=True)
-            rows[share], draws[share] = round(np.mean(counts)), baseline.held_out(sums)
+            counts, linear = zip(*fits, strict=True)
+            rows[share], draws[share] = round(np.mean(counts)), baseline.held_out(linear)
 
     metric, scorer, whole = evaluator.problem.metric, evaluator.scorer, baseline.own_draws()
     # The variance across folds overstates the noise of a paired difference.
-    rises = {share: replace(whole - own, folds=np.empty(0)) for share, own in draws.items()}
-    if SHARES[-1] not in rises or not (last_doubling := scorer.estimate(rises[SHARES[-1]])):
+    rises = {share: replace(whole - fewer, folds=np.empty(0)) for share, fewer in draws.items()}
+    from_half = rises.get(TRAINING_SHARES[-1])
+    if from_half is None or not (last_doubling := scorer.estimate(from_half)):
         return None
 
     # The curve ends at the study's own score, which rests on all the repeats.
     score, points = choice.judged.held_out.scores[metric.name], []
-    for share, own in draws.items():
-        repeats = own.repeats + score.mean - np.nanmean(whole.repeats)
+    for share, fewer in draws.items():
+        repeats = fewer.repeats + score.mean - np.nanmean(whole.repeats)
         if metric.sign > 0:
             repeats = repeats.clip(max=1)
-        if estimate := scorer.estimate(replace(own, repeats=repeats), metric):
+        if estimate := scorer.estimate(replace(fewer, repeats=repeats), metric):
             points.append(LearningPoint(share, rows[share], estimate))
-    points.append(
-        LearningPoint(1.0, round(np.mean([len(one.train) for one in baseline.splits])), score)
-    )
+    all_training_rows = round(np.mean([len(split.train) for split in baseline.splits]))
+    points.append(LearningPoint(1.0, all_training_rows, score))
     rising = _is_rising(evaluator, choice, list(rises.values())) if signal else None
     return LearningCurve(choice.rule.name, tuple(points), last_doubling, rising)
 
 
 def _is_rising(evaluator: RuleEvaluator, choice: Choice, rises: list[Draws]) -> bool | None:
-    """Judge the rises to all the units, from the smallest share to the largest."""
+    """Say whether the curve still rises, or return None if the rows cannot tell.
+
+    `rises` lead from each share to all the units, with the smallest share first. The limits are
+    judgements, which docs/measurements.md lists under "Would more rows help?".
+    """
     metric = evaluator.problem.metric
-    own, floor = (
-        one.judged.held_out.scores[metric.name].mean for one in (choice, evaluator.choose(NONE))
-    )
-    material = MATERIAL * metric.sign * (own - floor)
+    score = choice.judged.held_out.scores[metric.name].mean
+    floor = evaluator.choose(NONE).judged.held_out.scores[metric.name].mean
+    material = MATERIAL * metric.sign * (score - floor)
     if material <= 0:
         return None
     means = [metric.sign * np.nanmean(one.repeats) for one in rises]
@@ -84,16 +88,16 @@ def _is_rising(evaluator: RuleEvaluator, choice: Choice, rises: list[Draws]) -> 
 def _with_fewer_units(
     problem: Problem, split: Split, candidate: int, place: int
 ) -> list[Thinned | None]:
-    """The method and its tuning are the fold's own, and the variables are chosen anew."""
+    """Refit the fold's own method and tuning on each share, and choose the variables anew."""
     key, units = problem.candidates[candidate], Units.of(problem.dataset)
-    short = problem.narrowed([key.method], problem.plan.sizes[problem.plan.sizes <= key.size])
-    found: list[Thinned | None] = []
-    for share in SHARES:
+    short = problem.narrowed_to([key])
+    by_share: list[Thinned | None] = []
+    for share in TRAINING_SHARES:
         # Each split draws its own units, so that the luck of the draw averages out.
         thin = units.thinned(split, share, problem.settings.seed + place)
         if len(thin.train) < len(split.train) and can_learn(problem.dataset, thin.train, thin.test):
-            sums = outer.refitted_sums(short, thin, short.candidates.index(key))
-            found.append((len(thin.train), sums))
+            (linear,) = outer.refit_and_predict(short, thin, [short.candidates.index(key)])
+            by_share.append((len(thin.train), linear))
         else:
-            found.append(None)
-    return found
+            by_share.append(None)
+    return by_share

@@ -40,7 +40,7 @@ def _without_points(problem: Problem, split: Split, candidates: Sequence[int]) -
     """
     unrounded = Problem.of(problem.dataset, replace(problem.settings, points=None))
     counterparts = [unrounded.candidates.index(problem.candidates[card]) for card in candidates]
-    return outer.refitted_sums_of_each(unrounded, split, counterparts)
+    return outer.refit_and_predict(unrounded, split, counterparts)
 
 
 def price(difference: Estimate | None, metric: Metric) -> str:

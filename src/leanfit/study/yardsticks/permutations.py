@@ -9,8 +9,10 @@ import numpy as np
 from leanfit.arrays import Ints
 from leanfit.data.table import Dataset
 from leanfit.families.catalogue import family_of
+from leanfit.study.execution.runner import Task
 from leanfit.study.folds import outer
 from leanfit.study.folds.fold import run_fold
+from leanfit.study.planning.effort import inner_effort
 from leanfit.study.problem import Problem
 from leanfit.study.rules import BEST, NO_MODEL
 from leanfit.study.splits.nested import own_splits
@@ -25,6 +27,18 @@ class Gain(NamedTuple):
 
     held_out: float
     inner: float
+
+
+def tasks(problem: Problem) -> dict[str, Task]:
+    """Return a task for the true outcome and then one for each shuffle, if any were asked for."""
+    settings, inner_fit = problem.settings, inner_effort(problem)
+    if not settings.permutations:
+        return {}
+    effort = settings.folds * (1 + settings.inner_folds * inner_fit)
+    return {
+        f"shuffle {shuffle}": Task(gain_when_shuffled, (shuffle,), effort, inner_fit)
+        for shuffle in range(settings.permutations + 1)
+    }
 
 
 def gain_when_shuffled(problem: Problem, shuffle: int) -> Gain:

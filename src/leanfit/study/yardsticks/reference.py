@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from leanfit.arrays import Floats
 from leanfit.study.execution.runner import Task
 from leanfit.study.folds import outer
-from leanfit.study.planning.effort import is_small
+from leanfit.study.planning.effort import inner_effort, is_small
 from leanfit.study.problem import Problem
 from leanfit.study.splits.pairs import Split, Splits
 
@@ -17,11 +17,15 @@ BINS = 63
 SMALL = 10_000  # Above so many rows, scikit-learn stops early by itself, and deeper trees pay.
 
 
-def tasks(problem: Problem, splits: Splits, effort: float) -> dict[str, Task]:
+def tasks(problem: Problem, splits: Splits) -> dict[str, Task]:
     """Return tasks whose results, joined in order, list each split's held-out linear predictors.
 
-    A small table gets one task, since importing scikit-learn takes longer than all its fits.
+    Only the first repeat is used. A small table gets one task, since importing scikit-learn takes
+    longer than all its fits.
     """
+    if not problem.settings.reference:
+        return {}
+    splits, effort = splits.first_repeat, inner_effort(problem)
     if is_small(problem.dataset, problem.layout):
         return {"boost": Task(outer.in_turn, (boosted_sums, splits), effort)}
     return {
