@@ -27,18 +27,19 @@ class Bench:
     missed: list[str] = field(default_factory=list)  # the rows that miss a target
     failed: bool = False
     _header: list[str] = field(default_factory=list)  # waits for the first row
-    _notes: list[str] = field(default_factory=list)
+    _notes: list[str] | None = None  # Notes wait here while a table is open.
 
     @contextmanager
     def table(self, *header: str) -> Iterator[None]:
         """Rows added inside form one table, and notes follow it."""
         self._header = ["", _row(header), _row(["---"] * len(header))]
+        self._notes = []
         try:
             yield
         finally:
-            if self._notes:
-                _say("", *(f"- {note}" for note in dict.fromkeys(self._notes)))
-                self._notes.clear()
+            notes, self._notes = self._notes, None
+            if notes:
+                _say("", *(f"- {note}" for note in dict.fromkeys(notes)))
 
     def row(self, *cells: object) -> None:
         line = _row(cells)
@@ -48,7 +49,11 @@ class Bench:
         self._header = []
 
     def note(self, text: str) -> None:
-        self._notes.append(text)
+        """Print the text below the open table, or at once if there is none."""
+        if self._notes is None:
+            _say("", f"- {text}")
+        else:
+            self._notes.append(text)
 
     def wants(self, name: str) -> bool:
         return self.only.lower() in name.lower()
