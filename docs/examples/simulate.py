@@ -85,6 +85,7 @@ def loans(random: np.random.RandomState, count: int, year: int, rise: float = 0)
 
 def main() -> None:
     random = np.random.RandomState(0)  # Its numbers are the same in every version of NumPy.
+    # The tables share one stream of numbers. Add a new one at the end, or the others will change.
     tables = {
         "visits": visits(random),
         "brains": brains(random),

@@ -58,7 +58,8 @@ def main() -> None:
         install_python(python)
         install_leanfit(python)
         remove_unused(python)
-        # Unpacking changes the files' times, and the folder may be one that cannot be written to.
+        # Compile now, since the user's folder may be read-only. Unpacking changes the files' times,
+        # so Python is told not to compare them with the source.
         compileall.compile_dir(
             python / "Lib",
             quiet=2,

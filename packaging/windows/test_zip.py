@@ -40,6 +40,11 @@ class Windows:
         self._fill_the_gaps_of_wine(place)
 
     def _fill_the_gaps_of_wine(self, place):
+        """Change this copy of the zip so that it runs under Wine 8.
+
+        The API-set forwarders and Python's WMI module go, and a stand-in library supplies
+        `ProcessPrng`.
+        """
         subprocess.run(["winecfg", "-v", "win10"], env=self.env, check=True, capture_output=True)
         python = self.folder / "python"
         for file in [*python.rglob("api-ms-win-*.dll"), *python.glob("DLLs/_wmi.pyd")]:
@@ -65,6 +70,7 @@ class Windows:
         return out
 
     def pythons(self):
+        """List the live Python processes of this copy of Wine."""
         found = psutil.process_iter(["name", "environ", "status", "cmdline"])
         return [
             one
