@@ -7,7 +7,8 @@ Start at a suite in `suites/`, which prints its tables through `bench.py`. The s
 - `lasso/`: the lasso problems on which path solvers are compared at equal accuracy;
 - `peers/`: the other tools, and how they are installed.
 
-docs/benchmarks.md gives the results.
+docs/benchmarks.md gives the results. The targets are goals that this project set itself, and the
+sizes and effects of the simulated tables are judgements. Neither comes from a paper.
 """
 
 from pathlib import Path

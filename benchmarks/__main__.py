@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="draw other tables")
     add("--tables", type=int, metavar="N", help="draw so many tables, where a suite draws several")
     add("--records", type=Path, metavar="FILE", help="coverage: write every interval as CSV")
-    add("--release", action="store_true", help="cliffs, large: time the release again (slow)")
+    add("--release", action="store_true", help="time version 0.1.0 afresh (slow)")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no suite {', '.join(sorted(unknown))}; choose from {', '.join(SUITES)}")
@@ -68,7 +68,7 @@ def describe_machine() -> str:
 def main() -> int:
     options = vars(parse_arguments())
     suites = options.pop("suites") or (QUICK_SUITES if options["quick"] else SUITES)
-    # pip has compiled the peers' modules, so leanfit's are compiled too.
+    # pip has compiled the peers' modules. Compile leanfit's too, so that start-up times compare.
     compileall.compile_dir(leanfit.__path__[0], quiet=1)
     print(describe_machine())
     done = {}

@@ -1,11 +1,15 @@
-"""What a suite is given: the options, and Markdown output that appears as it is measured."""
+"""Give a suite its options, and print its Markdown tables row by row as they are measured."""
 
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+RowCells = Sequence[object]  # A workload returns these cells, which follow its name in the row.
 
 _MET, _MISSED = ": met", ": **missed**"
 
@@ -16,22 +20,36 @@ class Unavailable(Exception):
 
 @dataclass
 class Bench:
-    scratch: Path  # a folder that is deleted after the suite
+    """One run of one suite. `python -m benchmarks --help` explains the options."""
+
+    scratch: Path  # This folder is deleted after the suite.
     quick: bool = False
     only: str = ""
     seed: int = 0
     tables: int | None = None
     records: Path | None = None
     release: bool = False
-    met: int = 0
-    missed: list[str] = field(default_factory=list)  # the rows that miss a target
+
+    met: int = 0  # So many targets were met.
+    missed: list[str] = field(default_factory=list)  # These rows missed a target.
     failed: bool = False
-    _header: list[str] = field(default_factory=list)  # waits for the first row
+    _header: list[str] = field(default_factory=list)  # It is printed with the first row, if any.
     _notes: list[str] | None = None  # Notes wait here while a table is open.
+
+    @property
+    def rounds(self) -> int:
+        """A time is the median of so many runs."""
+        return 1 if self.quick else 3
+
+    def tables_to_draw(self, usually: int, when_quick: int) -> int:
+        return self.tables or (when_quick if self.quick else usually)
+
+    def first_if_quick(self, workloads: Sequence[Item]) -> Sequence[Item]:
+        return workloads[:1] if self.quick else workloads
 
     @contextmanager
     def table(self, *header: str) -> Iterator[None]:
-        """Rows added inside form one table, and notes follow it."""
+        """Gather the rows that are added inside into one table, and print its notes below it."""
         self._header = ["", _row(header), _row(["---"] * len(header))]
         self._notes = []
         try:
@@ -42,6 +60,7 @@ class Bench:
                 _say("", *(f"- {note}" for note in dict.fromkeys(notes)))
 
     def row(self, *cells: object) -> None:
+        """Print a row, and count the targets that `met_or_missed` has marked in it."""
         line = _row(cells)
         self.met += line.count(_MET)
         self.missed += [str(cells[0])] * line.count(_MISSED)
@@ -58,7 +77,7 @@ class Bench:
     def wants(self, name: str) -> bool:
         return self.only.lower() in name.lower()
 
-    def measure(self, name: str, workload: Callable[..., Iterable[object]], *given: object) -> None:
+    def measure(self, name: str, workload: Callable[..., RowCells], *given: object) -> None:
         """Add the row of cells that `workload(*given)` returns, unless it is left out or fails."""
         if self.wants(name):
             with self.attempt(name):
@@ -66,7 +85,7 @@ class Bench:
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:
-        """One workload's failure is noted, and does not stop the others."""
+        """Note a workload's failure, so that it does not stop the others."""
         try:
             yield
         except Unavailable as reason:
@@ -112,3 +131,8 @@ def memory(size: float) -> str:
 
 def met_or_missed(target: str, met: bool) -> str:
     return target + (_MET if met else _MISSED)
+
+
+def speedup_cells(ratio: float, least: float) -> tuple[str, str]:
+    """Return the cells "ratio" and "target" for a run that should be `least` times as fast."""
+    return factor(ratio), met_or_missed(f"{least}×", ratio >= least)

@@ -1,4 +1,4 @@
-"""Every peer's path solver behind one call."""
+"""Put every peer's path solver behind one interface, `Solver`."""
 
 import os
 import subprocess
@@ -20,12 +20,13 @@ from sklearn.linear_model import lars_path, lasso_path
 
 from benchmarks.bench import Unavailable
 from benchmarks.lasso.problems import Lasso
-from benchmarks.measuring.timing import ONE_THREAD
+from benchmarks.measuring.timing import ONE_CORE
 from benchmarks.peers.install import SCRIPTS, interpreter
 from benchmarks.peers.scripts import coxnet_path
 from leanfit.arrays import Floats
 
-# (variant, tolerance, calls) -> CPU seconds per call, and the (penalties, columns) coefficients
+# This takes a variant, a tolerance and a number of calls. It returns the processor seconds per
+# call, and the (penalties, columns) coefficients.
 Solve = Callable[[str, float, int], tuple[float, Floats]]
 
 PEERS = {
@@ -43,13 +44,14 @@ _SCRIPTS = {
 
 @dataclass(frozen=True)
 class Solver:
-    name: str  # with its version
-    variants: tuple[str, ...]  # the settings worth trying
-    exponent: int | None  # the search starts at a tolerance of 10^-exponent; None: it has none
+    name: str  # This includes the version.
+    variants: tuple[str, ...]  # These are the peer's algorithms that are worth trying.
+    exponent: int | None  # Tuning starts at a tolerance of 10^-exponent, if the peer takes one.
     solve: Solve
 
 
-def cpu_seconds(call: Callable[[], Floats], calls: int) -> tuple[float, Floats]:
+def per_call(call: Callable[[], Floats], calls: int) -> tuple[float, Floats]:
+    """Return the mean processor seconds of so many calls, and what the last one returned."""
     started = time.process_time()
     for _ in range(calls):
         value = call()
@@ -68,14 +70,14 @@ def solver(peer: str, problem: Lasso) -> Iterator[Solver]:
         fit, exponent = (_lars, None) if peer == "lars_path" else (_coordinate_descent, 5)
 
         def solve(variant: str, tolerance: float, calls: int) -> tuple[float, Floats]:
-            return cpu_seconds(partial(fit, problem, variant == "Gram", tolerance), calls)
+            return per_call(partial(fit, problem, variant == "Gram", tolerance), calls)
 
         yield Solver(f"{peer} {sklearn.__version__}", variants, exponent, solve)
         return
     program, release = interpreter(peer)
     with ExitStack() as stack:
         remote = _remote([program, *_SCRIPTS[peer]], problem, stack)
-        # The tolerances of skglm and glum are on the gradient; the others', on its square.
+        # skglm and glum apply their tolerance to the gradient, and the others to its square.
         yield Solver(f"{peer} {release}", variants, 5 if peer in ("skglm", "glum") else 10, remote)
 
 
@@ -83,8 +85,8 @@ def _coxnet(problem: Lasso) -> Solver:
     fit = partial(coxnet_path.fit, problem.x, problem.y, problem.lambdas, "cox")
 
     def solve(variant: str, tolerance: float, calls: int) -> tuple[float, Floats]:
-        spent, coef = cpu_seconds(lambda: fit(variant, tolerance).coef_.T, calls)
-        # It ends a path that has stopped gaining; its last point stands for the rest.
+        spent, coef = per_call(lambda: fit(variant, tolerance).coef_.T, calls)
+        # Coxnet ends a path that has stopped gaining, so its last point stands for the rest.
         return spent, coef[np.minimum(np.arange(len(problem.lambdas)), len(coef) - 1)]
 
     return Solver(f"Coxnet {version('scikit-survival')}", ("default",), 10, solve)
@@ -96,21 +98,19 @@ def _variants(peer: str, problem: Lasso) -> tuple[str, ...]:
     if peer == "skglm":
         return ("AndersonCD",) if problem.family == "gaussian" else ("ProxNewton",)
     if problem.family != "gaussian":
-        return {
-            "glmnet": ("Newton", "modified.Newton")
-            if problem.family == "binomial"
-            else ("default",),
-            "adelie": ("pivot", "strong", "pivot/1e3", "pivot/1e6"),
-        }[peer]
-    by_gram, by_rows = {
-        "glmnet": (("covariance",), ("naive",)),
-        "adelie": (("covariance",), ("pivot", "strong")),
-    }.get(peer, (("Gram",), ("rows",)))
-    return by_rows if problem.x.shape[1] > len(problem.y) else by_gram + by_rows
+        if peer == "adelie":
+            return "pivot", "strong", "pivot/1e3", "pivot/1e6"
+        return ("Newton", "modified.Newton") if problem.family == "binomial" else ("default",)
+    # Least squares can work on the rows, or on the Gram matrix unless the table is wide.
+    by_gram, *by_rows = {
+        "glmnet": ("covariance", "naive"),
+        "adelie": ("covariance", "pivot", "strong"),
+    }.get(peer, ("Gram", "rows"))
+    return tuple(by_rows) if problem.x.shape[1] > len(problem.y) else (by_gram, *by_rows)
 
 
 def _remote(command: list[str | Path], problem: Lasso, stack: ExitStack) -> Solve:
-    """A peer in a process of its own, which starts on first use and times itself."""
+    """Run a peer in a process of its own, which starts on first use and times itself."""
     folder = Path(stack.enter_context(TemporaryDirectory()))
 
     @cache
@@ -120,7 +120,7 @@ def _remote(command: list[str | Path], problem: Lasso, stack: ExitStack) -> Solv
                 values.T.tofile(folder / name)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": SCRIPTS}
         given = [*command, folder, problem.family]
-        return stack.enter_context(subprocess.Popen(given, env=os.environ | ONE_THREAD, **pipes))
+        return stack.enter_context(subprocess.Popen(given, env=os.environ | ONE_CORE, **pipes))
 
     def solve(variant: str, tolerance: float, calls: int) -> tuple[float, Floats]:
         print(variant, tolerance, calls, file=server().stdin, flush=True)
@@ -131,6 +131,7 @@ def _remote(command: list[str | Path], problem: Lasso, stack: ExitStack) -> Solv
 
 
 def _lars(problem: Lasso, gram: bool, _: float) -> Floats:
+    """Interpolate between the knots of LARS, where the exact path is linear."""
     knots, _, coef = lars_path(
         problem.x,
         problem.y - problem.y.mean(),

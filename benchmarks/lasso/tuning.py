@@ -1,4 +1,4 @@
-"""Each peer's fastest settings that are still accurate: searched once, then remembered."""
+"""Find each peer's fastest settings that are still accurate, and keep them under .peers/."""
 
 import math
 from dataclasses import dataclass
@@ -11,11 +11,13 @@ from benchmarks.lasso.solvers import Solver
 from benchmarks.peers.install import PEERS_FOLDER
 
 _EXPONENTS = range(1, 21)
-_MOST_SECONDS = 30  # a path that is this slow and still inaccurate is given up
+_GIVE_UP_SECONDS = 30  # A path that is this slow and still inaccurate is not tuned further.
 
 
 @dataclass(frozen=True)
 class Tuning:
+    """One variant of a peer at one tolerance, with the time and the error that it gave."""
+
     variant: str
     exponent: int | None
     seconds: float
@@ -31,14 +33,14 @@ class Tuning:
 
 
 def calls_for(seconds: float) -> int:
-    """How many calls fill a tenth of a second, which every peer's clock can resolve."""
+    """Count the calls that fill a tenth of a second, which every peer's clock can resolve."""
     return max(1, round(0.1 / max(seconds, 1e-4)))
 
 
 def tuned(solver: Solver, problem: Lasso, to_beat: float = math.inf) -> list[Tuning]:
-    """The variants that are accurate, each at its loosest tolerance, the fastest first.
+    """Return the accurate variants, each at its loosest tolerance, with the fastest first.
 
-    One that is still inaccurate when it is slower than another peer's seconds, `to_beat`, has lost.
+    A variant is given up if it is still inaccurate when it takes well over `to_beat` seconds.
     """
     file = PEERS_FOLDER / "settings" / f"{problem.key} {solver.name}.json"
     if not file.exists():
@@ -52,29 +54,40 @@ def tuned(solver: Solver, problem: Lasso, to_beat: float = math.inf) -> list[Tun
 def _search(solver: Solver, problem: Lasso, to_beat: float) -> list[Tuning]:
     found: list[Tuning] = []
     for variant in solver.variants:
-        best = found[0] if found else None
-        trial = _try(solver, problem, variant, best.exponent if best else solver.exponent)
-        accurate = trial if trial.error <= ACCURACY else None
-        step = -1 if accurate else 1
-        most = min(1.2 * min(best.seconds if best else math.inf, to_beat), _MOST_SECONDS)
-        # Loosen until it fails, or tighten until it passes or has already lost.
-        while trial.exponent and trial.exponent + step in _EXPONENTS:
-            if step == 1 and trial.seconds > most:
-                break
-            trial = _try(solver, problem, variant, trial.exponent + step)
-            if trial.error <= ACCURACY:
-                accurate = trial
-            if (trial.error <= ACCURACY) == (step == 1):
-                break
-        if accurate:
-            found = sorted([*found, accurate], key=lambda settings: settings.seconds)
+        start = found[0].exponent if found else solver.exponent
+        fastest = min(found[0].seconds, to_beat) if found else to_beat
+        trial = _try(solver, problem, variant, start)
+        if trial.error <= ACCURACY:
+            found.append(_loosened(solver, problem, trial))
+        elif accurate := _tightened(solver, problem, trial, min(1.2 * fastest, _GIVE_UP_SECONDS)):
+            found.append(accurate)
+        found.sort(key=lambda tuning: tuning.seconds)
     return found
+
+
+def _loosened(solver: Solver, problem: Lasso, accurate: Tuning) -> Tuning:
+    """Loosen the tolerance by factors of ten for as long as the path stays accurate."""
+    while accurate.exponent and accurate.exponent - 1 in _EXPONENTS:
+        trial = _try(solver, problem, accurate.variant, accurate.exponent - 1)
+        if not trial.error <= ACCURACY:  # The error may be NaN.
+            break
+        accurate = trial
+    return accurate
+
+
+def _tightened(solver: Solver, problem: Lasso, trial: Tuning, most_seconds: float) -> Tuning | None:
+    """Tighten the tolerance by factors of ten until the path is accurate, or too slow."""
+    while trial.exponent and trial.exponent + 1 in _EXPONENTS and trial.seconds <= most_seconds:
+        trial = _try(solver, problem, trial.variant, trial.exponent + 1)
+        if trial.error <= ACCURACY:
+            return trial
+    return None
 
 
 def _try(solver: Solver, problem: Lasso, variant: str, exponent: int | None) -> Tuning:
     tolerance = Tuning(variant, exponent, 0, 0).tolerance
     seconds, coef = solver.solve(variant, tolerance, 1)
-    if seconds < 0.3:  # short enough for warming up to matter
+    if seconds < 0.3:  # Warming up could be much of so short a time.
         seconds, _ = solver.solve(variant, tolerance, calls_for(seconds))
     trial = Tuning(variant, exponent, seconds, problem.error(coef))
     progress(f"tuning {solver.name} ({trial.label}): {duration(seconds)}, error {trial.error:.0e}")

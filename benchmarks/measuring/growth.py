@@ -1,4 +1,4 @@
-"""Steps that are timed on a table and on one ten times its size, in a process of their own."""
+"""Time steps on a table and on one ten times its size, in a process of their own."""
 
 import io
 import multiprocessing
@@ -21,26 +21,26 @@ from leanfit.cli.main import app
 
 JOBS = 2
 ONE_REPEAT = {"repeats": 1, "jobs": JOBS}
-MOST_GROWTH = 12
-FOR_FIGURES = 0.3e9  # bytes: the chart converter loads a JavaScript engine
+MOST_GROWTH = 12  # Ten times the size should take at most so many times as long.
+_CHART_ENGINE_BYTES = 0.3e9  # Saving figures loads a JavaScript engine, which then stays loaded.
 
 
 @dataclass(frozen=True)
 class Files:
-    """The same columns under several families of outcome."""
+    """A folder with one table for each family of outcome, and with what the steps write."""
 
     folder: Path
-    options: Mapping[str, dict[str, Any]]  # by family
+    options: Mapping[str, dict[str, Any]]  # These are the options that each family's table needs.
 
     @classmethod
     def of(cls, population: Population, families: tuple[str, ...], folder: Path, seed: int) -> Self:
         folder.mkdir()
-        files = cls(folder, options := {})
+        options = {}
         for family in families:
             table = SimulatedTable.of(family, population, seed)
             options[family] = table.options
-            write_csv(table.frame, files.table(family))
-        return files
+            write_csv(table.frame, folder / f"{family}.csv")
+        return cls(folder, options)
 
     def table(self, name: str) -> Path:
         return self.folder / f"{name}.csv"
@@ -51,18 +51,20 @@ class Files:
 
     @property
     def model(self) -> Path:
-        """Of the last run."""
+        """This is the best model of the last run."""
         return self.out / "models" / "best.json"
 
 
-Step = Callable[..., object]  # takes `files`
+Step = Callable[..., object]  # A step is called with the keyword `files`.
 
 
 @dataclass(frozen=True)
 class StepCost:
-    small: float  # seconds
+    """A step's seconds on both tables, and its peak memory and bound on the larger one."""
+
+    small: float
     large: float
-    peak: int  # on the larger table
+    peak: int
     bound: float
 
     @property
@@ -75,7 +77,10 @@ def _worker() -> ProcessPoolExecutor:
 
 
 def compile_kernels(steps: Mapping[str, Step], small: Files) -> None:
-    """In a process that then ends, since a compiler keeps its memory. `costs` reports failures."""
+    """Run each step once in a process that then ends, since the compiler keeps its memory.
+
+    A step that fails here will fail again in `costs`, which reports it.
+    """
     with _worker() as worker:
         for step in steps.values():
             worker.submit(step, files=small).exception()
@@ -84,7 +89,11 @@ def compile_kernels(steps: Mapping[str, Step], small: Files) -> None:
 def costs(
     steps: Mapping[str, Step], small: Files, large: Files, population: Population, bench: Bench
 ) -> Iterator[tuple[str, StepCost]]:
-    """In order, as some use what others wrote. `population` is that of the larger table."""
+    """Measure the steps in order, since some use what others wrote.
+
+    `population` is that of the larger table.
+    """
+    # Blanks add an indicator to every column, and three columns are cut into levels.
     terms = population.columns * (2 if population.blanks else 1) + 3 * max(population.levels - 1, 0)
     bound = memory_bound(population.rows, terms, JOBS)
     with _worker() as worker:
@@ -96,11 +105,12 @@ def costs(
                 worker.submit(free_memory).result()
                 job = worker.submit(seconds, step, files=large)
                 after, peak = with_peak_memory(pid, job.result)
-                bound += FOR_FIGURES if "--figures" in name else 0
+                bound += _CHART_ENGINE_BYTES if "--figures" in name else 0
                 yield name, StepCost(before, after, peak, bound)
 
 
 def command(*words: object) -> None:
+    """Run a leanfit command in this process, so that its time leaves out start-up."""
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as notes:
         if app([str(word) for word in words], standalone_mode=False):
             raise RuntimeError(notes.getvalue())
@@ -112,7 +122,7 @@ def run_command(family: str, files: Files, table: str | None = None, **options: 
 
 
 def use_model(name: str, family: str, *more: str, files: Files) -> None:
-    """The command `predict`, `validate` or `update`, with the last run's model."""
+    """Run the command `predict`, `validate` or `update` with the last run's model."""
     suffix = {"predict": ".csv", "validate": "", "update": ".json"}[name]
     command(name, files.model, files.table(family), *more, "-o", files.folder / (name + suffix))
 

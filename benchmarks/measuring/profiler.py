@@ -18,15 +18,17 @@ from types import FrameType
 
 from benchmarks import ROOT
 from benchmarks.bench import Unavailable
-from benchmarks.measuring.timing import execute
+from benchmarks.measuring.timing import Environment, execute
 
-Stack = tuple[str, ...]  # leanfit's functions, outermost first, as "study/run.py:run_study"
+# A stack lists leanfit's functions from the outermost, each written as "study/run.py:run_study".
+Stack = tuple[str, ...]
 
 _LOOK_EVERY_SECONDS = 0.005
-_SHOWN = 0.03  # A smaller share of the time is left out.
+_LEAST_SHARE_SHOWN = 0.03
 _COMPILING = "_compile_for_args"  # Numba calls this when it first meets a kernel's signature.
 
-# A stack belongs to the innermost of its functions that starts with one of these.
+# A stack belongs to the innermost of its functions that starts with one of these. A test checks
+# that each still names a folder, a file or a function.
 PARTS = {
     "checker/": "reading and checking",
     "data/reading/": "reading the file",
@@ -56,35 +58,36 @@ PARTS = {
 }
 # These count as a whole, whatever they call.
 WHOLES = {
-    _COMPILING: "compiling or loading kernels",
     "study/resampling/stability.py": "stability",
     "study/yardsticks/reference.py": "gradient boosting",
 }
 
 
-def where_time_goes(scratch: Path, *arguments: object, **environment: str) -> str:
+def where_time_goes(scratch: Path, *arguments: object, env: Environment | None = None) -> str:
     """Run a leanfit command in one process, and name the parts that take most of its time."""
     if not hasattr(time, "pthread_getcpuclockid"):
         raise Unavailable("this system has no clock for each thread")
     file = scratch / "parts.json"
     command = sys.executable, "-m", __name__, file, *arguments
-    execute(*command, folder=ROOT, **environment)
+    execute(*command, folder=ROOT, env=env)
     parts = Counter(json.loads(file.read_text()))
     total = parts.total()
-    shown = (f"{part} {own:.1f}" for part, own in parts.most_common() if own >= _SHOWN * total)
+    least = _LEAST_SHARE_SHOWN * total
+    shown = (f"{part} {own:.1f}" for part, own in parts.most_common() if own >= least)
     return f"{total:.1f} s of processor time: {', '.join(shown)}"
 
 
-def where_a_run_goes(scratch: Path, *arguments: object, **environment: str) -> str:
-    """Do the same for `leanfit run` with one job, into a folder of its own."""
+def where_a_run_goes(scratch: Path, *arguments: object, env: Environment | None = None) -> str:
+    """Profile `leanfit run` with one job, since other processes would not be sampled."""
     alone = f"--out={mkdtemp(dir=scratch)}", "--jobs=1"
-    return where_time_goes(scratch, "run", *arguments, *alone, **environment)
+    return where_time_goes(scratch, "run", *arguments, *alone, env=env)
 
 
 @contextmanager
 def sampled() -> Iterator[Counter[Stack]]:
-    """Collect the seconds of each stack."""
-    seconds, used, done = Counter[Stack](), defaultdict[int, float](float), threading.Event()
+    """Collect the processor seconds of each stack, from a thread that watches the others."""
+    seconds, done = Counter[Stack](), threading.Event()
+    used = defaultdict[int, float](float)  # This is each thread's clock at the last look.
     used[threading.get_ident()] = time.thread_time()
 
     def look() -> None:
@@ -118,6 +121,8 @@ def _stack(frame: FrameType) -> Stack:
 
 
 def part_of(stack: Stack) -> str:
+    if _COMPILING in stack:
+        return "compiling or loading kernels"
     if any(function.endswith("<module>") for function in stack):
         return "imports"
     for names in WHOLES, PARTS:
@@ -129,6 +134,7 @@ def part_of(stack: Stack) -> str:
 
 
 def main() -> None:
+    """Take a JSON file's name and a leanfit command, and write the seconds of each part there."""
     file, parts = Path(sys.argv.pop(1)), Counter[str]()
     try:
         with sampled() as seconds:

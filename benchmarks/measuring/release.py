@@ -1,4 +1,4 @@
-"""The releases that the targets for whole runs are set against."""
+"""Run the earlier releases that the targets for whole runs are set against."""
 
 import compileall
 import io
@@ -8,16 +8,17 @@ from functools import cache
 
 from benchmarks import ROOT
 from benchmarks.bench import Bench, Unavailable
-from benchmarks.measuring.timing import leanfit_run, median_of
+from benchmarks.measuring.timing import Environment, leanfit_run, median_of
 from benchmarks.peers.install import PEERS_FOLDER
 from benchmarks.tables.public import HEART
 
-LAST, EARLIER = "f753282", "d087e86"
+LAST = "f753282"  # This commit is version 0.2.0.
+FIRST = "d087e86"  # This commit is version 0.1.0.
 
 
 @cache
-def environment(commit: str = LAST) -> dict[str, str]:
-    """Under these variables, a leanfit process runs a release's code."""
+def environment(commit: str = LAST) -> Environment:
+    """Unpack a release, and return the variables under which a leanfit process runs its code."""
     folder = PEERS_FOLDER / commit
     if not folder.exists():
         command = ("git", "-C", ROOT, "archive", commit, "src")
@@ -32,19 +33,23 @@ def environment(commit: str = LAST) -> dict[str, str]:
 
 
 @cache
-def heart_seconds() -> float:
-    """Time the earlier release's default run of heart on two cores: the yardstick of a machine."""
-    leanfit_run(*HEART.arguments, "--repeats=1", **environment(EARLIER))  # compiles
-    return median_of(lambda: leanfit_run(*HEART.arguments, **environment(EARLIER)).seconds, 3)
+def _first_on_heart() -> float:
+    """Time the first release's default run of heart, which shows how fast this machine is."""
+    env = environment(FIRST)
+    leanfit_run(*HEART.arguments, "--repeats=1", env=env)  # This compiles.
+    return median_of(lambda: leanfit_run(*HEART.arguments, env=env).seconds, 3)
 
 
-def seconds(bench: Bench, arguments: list[str], in_hearts: float) -> float:
-    """Time the earlier release's default run, or scale its recorded time by that of heart."""
-    yardstick = heart_seconds()
+def seconds_of_first(bench: Bench, arguments: list[str], relative_to_heart: float) -> float:
+    """Return the time of the first release's default run on a table.
+
+    Such a run takes minutes, so the time is scaled from a recorded one unless `--release` is given.
+    """
+    heart = _first_on_heart()
     if bench.release:
-        return leanfit_run(*arguments, **environment(EARLIER)).seconds
+        return leanfit_run(*arguments, env=environment(FIRST)).seconds
     bench.note(
-        f"The release is {EARLIER}. Its times are recorded ones, scaled to this machine by its "
-        "run of heart. `--release` times them afresh."
+        "The times of version 0.1.0 are recorded ones, scaled to this machine by its run of "
+        "heart. `--release` times them afresh."
     )
-    return in_hearts * yardstick
+    return relative_to_heart * heart

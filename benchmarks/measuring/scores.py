@@ -1,24 +1,19 @@
-"""Scores by scikit-learn, so that leanfit is not its own judge."""
+"""Score predictions with scikit-learn, so that leanfit is not its own judge."""
 
 import numpy as np
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, log_loss, root_mean_squared_error
+from sklearn.metrics import average_precision_score, root_mean_squared_error
 
 from leanfit.arrays import Floats
 
 
 def score(y: Floats, predicted: Floats, binary: bool) -> float:
-    """The default metric: AUPRC, or RMSE."""
+    """Return leanfit's default metric, which is AUPRC for a binary outcome and otherwise RMSE."""
     return float((average_precision_score if binary else root_mean_squared_error)(y, predicted))
 
 
-def loss(y: Floats, predicted: Floats, binary: bool) -> float:
-    return float(log_loss(y, predicted)) if binary else np.nan
-
-
-def slope(y: Floats, predicted: Floats, binary: bool) -> float:
-    """The calibration slope."""
+def calibration_slope(y: Floats, predicted: Floats, binary: bool) -> float:
     if not binary:
         return float(np.polyfit(predicted, y, 1)[0])
     log_odds = logit(predicted.clip(1e-15, 1 - 1e-15))[:, None]

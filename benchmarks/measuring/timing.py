@@ -1,4 +1,4 @@
-"""Clocks: for calls, for whole processes, and for contenders that take turns."""
+"""Measure the time and the peak memory of calls and of whole processes."""
 
 import ctypes
 import gc
@@ -22,18 +22,24 @@ from typing import TypeVar
 import psutil
 import pyarrow
 
-from leanfit.flags import flag
+from leanfit.blas import ONE_THREAD
+from leanfit.flags import option_words
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+Environment = Mapping[str, str]  # These variables are added to those of this process.
 
 LEANFIT = (sys.executable, "-c", "from leanfit.cli.main import main; main()")
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-PATIENCE = 1800  # seconds, after which a process counts as hung
+# Some peers also run threads through OpenMP or MKL.
+ONE_CORE = ONE_THREAD | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_TIMEOUT_SECONDS = 1800
 
 
 def time_in_turns(contenders: Mapping[Key, Callable[[], float]], rounds: int) -> dict[Key, float]:
-    """Each contender's median time. They take turns, so that a noisy spell slows all alike."""
+    """Return each contender's median time. They take turns, so that a busy spell slows all alike.
+
+    A contender is a function that runs once and returns its own seconds.
+    """
     turns = [{name: turn() for name, turn in contenders.items()} for _ in range(rounds)]
     return {name: statistics.median(times[name] for times in turns) for name in contenders}
 
@@ -43,13 +49,21 @@ def median_of(turn: Callable[[], float], rounds: int) -> float:
 
 
 def seconds(call: Callable[..., object], *given: object, **keywords: object) -> float:
+    """Return the wall time of one call."""
     started = time.perf_counter()
     call(*given, **keywords)
     return time.perf_counter() - started
 
 
+def cpu_seconds(call: Callable[..., object], *given: object, **keywords: object) -> float:
+    """Return the processor time of one call, which a busy machine changes little."""
+    started = time.process_time()
+    call(*given, **keywords)
+    return time.process_time() - started
+
+
 def with_peak_memory(pid: int, wait: Callable[[], Value]) -> tuple[Value, int]:
-    """What `wait` returns, and the most bytes that the process and its own took meanwhile."""
+    """Return what `wait` returns, and the most bytes that the process and its children held."""
     done = threading.Event()
 
     def watch() -> int:
@@ -60,9 +74,9 @@ def with_peak_memory(pid: int, wait: Callable[[], Value]) -> tuple[Value, int]:
             for look in count():
                 if done.wait(0.01):
                     break
-                if look % 25 == 0:  # this takes much longer
-                    beside = sum(map(_unshared, process.children()))
-                peak = max(peak, process.memory_info().rss + beside)
+                if look % 25 == 0:  # Unshared memory is slow to read.
+                    children = sum(map(_unshared, process.children()))
+                peak = max(peak, process.memory_info().rss + children)
         return peak
 
     with ThreadPoolExecutor(1) as watcher:
@@ -82,29 +96,32 @@ def _unshared(process: psutil.Process) -> int:
 
 
 def memory_bound(rows: int, terms: int, jobs: int) -> float:
-    """The target for peak memory: 0.5 GB + (2 + jobs) × the design matrix."""
+    """Return the target for peak memory, which is 0.5 GB + (2 + jobs) × the design matrix."""
     return 0.5e9 + (2 + jobs) * 8 * rows * terms
 
 
 @dataclass(frozen=True)
 class Finished:
+    """The wall time, the peak memory in bytes and the output of a process that ended well."""
+
     seconds: float
     peak: int
     stdout: str
 
     @property
     def repeats(self) -> int:
+        """Read the number of repeats from the summary that `leanfit_run` printed."""
         return json.loads(self.stdout)["settings"]["repeats"]
 
 
 def execute(
-    *command: object, cores: int = 2, folder: Path | None = None, **environment: str
+    *command: object, cores: int = 2, folder: Path | None = None, env: Environment | None = None
 ) -> Finished:
-    """Run a whole process, held to `cores` where the system allows."""
+    """Run a whole process, on only so many cores where the system can restrict it."""
     started = time.perf_counter()
     with psutil.Popen(
         [str(word) for word in command],
-        env=os.environ | (ONE_THREAD if cores == 1 else {}) | environment,
+        env=os.environ | (ONE_CORE if cores == 1 else {}) | dict(env or {}),
         cwd=folder,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -115,7 +132,7 @@ def execute(
             process.cpu_affinity(process.cpu_affinity()[-cores:])
         try:
             (stdout, stderr), peak = with_peak_memory(
-                process.pid, lambda: process.communicate(timeout=PATIENCE)
+                process.pid, lambda: process.communicate(timeout=_TIMEOUT_SECONDS)
             )
         except BaseException:
             process.kill()
@@ -126,26 +143,26 @@ def execute(
 
 
 def median_run(runs: Iterable[Finished]) -> Finished:
-    """The run of median time."""
     ordered = sorted(runs, key=lambda run: run.seconds)
     return ordered[len(ordered) // 2]
 
 
 def flags(options: Mapping[str, object]) -> list[str]:
-    """Keywords as the command line takes them."""
-    return [
-        f"{flag(name)}={value}"
-        for name, given in options.items()
-        for value in (given if isinstance(given, tuple) else [given])
-        if value is not None
-    ]
+    """Turn the keywords of `leanfit.run` into arguments of the command."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return [word for name, value in given.items() for word in option_words(name, value)]
 
 
-def leanfit_run(*arguments: object, cores: int = 2, **environment: str) -> Finished:
-    """`leanfit run` into a folder that is thrown away. Its output is the summary."""
+def leanfit_run(*arguments: object, cores: int = 2, env: Environment | None = None) -> Finished:
+    """Time `leanfit run` into a folder that is thrown away. It prints its summary as JSON."""
     with TemporaryDirectory() as scratch:
         options = (f"--out={Path(scratch, 'out')}", f"--jobs={cores}", "--json")
-        return execute(*LEANFIT, "run", *arguments, *options, cores=cores, **environment)
+        return execute(*LEANFIT, "run", *arguments, *options, cores=cores, env=env)
+
+
+def empty_caches(folder: Path) -> Environment:
+    """Return the variables under which leanfit must compile everything, into this new folder."""
+    return {"LEANFIT_CACHE": str(folder / "cache"), "NUMBA_CACHE_DIR": str(folder / "numba")}
 
 
 def free_memory() -> None:

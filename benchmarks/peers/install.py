@@ -24,7 +24,7 @@ _BIN = "Scripts" if os.name == "nt" else "bin"
 
 
 def interpreter(peer: str) -> tuple[str, str]:
-    """The program that runs scripts for "glmnet" or a Python peer, and the peer's version."""
+    """Return the program that runs scripts for "glmnet" or a Python peer, and its version."""
     if found := _glmnet() if peer == "glmnet" else _python(peer):
         return found
     if peer == "glmnet":
@@ -36,14 +36,14 @@ def interpreter(peer: str) -> tuple[str, str]:
 def _glmnet() -> tuple[str, str] | None:
     prefix = PEERS_FOLDER / "r"
     probe = ("-e", 'cat(format(packageVersion("glmnet")))')
-    found = _answers(prefix / _BIN / "Rscript", *probe) or _answers("Rscript", *probe)
+    found = _try_to_run(prefix / _BIN / "Rscript", *probe) or _try_to_run("Rscript", *probe)
     conda = shutil.which("micromamba") or shutil.which("conda")
     if found or not conda:
         return found
     progress("installing R and glmnet from conda-forge")
     channel = ("--override-channels", "-c", "conda-forge")
-    _answers(conda, "create", "-y", "-p", prefix, *channel, "r-base", "r-glmnet")
-    return _answers(prefix / _BIN / "Rscript", *probe)
+    _try_to_run(conda, "create", "-y", "-p", prefix, *channel, "r-base", "r-glmnet")
+    return _try_to_run(prefix / _BIN / "Rscript", *probe)
 
 
 @cache
@@ -51,16 +51,16 @@ def _python(peer: str) -> tuple[str, str] | None:
     prefix, packages = PEERS_FOLDER / peer, _PACKAGES[peer]
     python, names = prefix / _BIN / "python", [one.partition("==")[0] for one in packages]
     probe = ("-c", f"from importlib.metadata import version; print(*map(version, {names}))")
-    if found := _answers(python, *probe):
+    if found := _try_to_run(python, *probe):
         return found
     progress(f"installing {', '.join(packages)}")
-    _answers(sys.executable, "-m", "venv", prefix)
-    _answers(python, "-m", "pip", "install", "--only-binary", "adelie", *packages)
-    return _answers(python, *probe)
+    _try_to_run(sys.executable, "-m", "venv", prefix)
+    _try_to_run(python, "-m", "pip", "install", "--only-binary", "adelie", *packages)
+    return _try_to_run(python, *probe)
 
 
-def _answers(program: str | Path, *arguments: str | Path) -> tuple[str, str] | None:
-    """The program and what it printed, if it ran well."""
+def _try_to_run(program: str | Path, *arguments: str | Path) -> tuple[str, str] | None:
+    """Run the program. Return it with what it printed, or None if it is absent or fails."""
     try:
         done = subprocess.run([program, *arguments], capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):

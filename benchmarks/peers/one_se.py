@@ -1,4 +1,7 @@
-"""What `cv.glmnet` gives by default, `lambda.1se`, on leanfit's encoding and path solver."""
+"""Imitate the default of `cv.glmnet`, `lambda.1se`, on leanfit's encoding and path solver.
+
+The ten folds, the grid of penalties and the loss are glmnet's defaults.
+"""
 
 import numpy as np
 from scipy.special import expit
@@ -8,11 +11,11 @@ from leanfit.arrays import Floats, Ints
 from leanfit.study.problem import Problem
 from leanfit.study.splits.units import Units
 
-FOLDS = 10
+_FOLD_COUNT = 10
 
 
 def one_se_lasso(problem: Problem, train: Ints, test: Ints) -> tuple[Floats, int]:
-    """Predictions for `test`, and how many variables they need."""
+    """Return the predictions for `test`, and the number of variables that they need."""
     y = problem.dataset.outcome.values[:, 0]
     family = "gaussian" if problem.dataset.outcome.positive is None else "binomial"
 
@@ -25,7 +28,7 @@ def one_se_lasso(problem: Problem, train: Ints, test: Ints) -> tuple[Floats, int
     largest = np.abs(x.T @ (y[train] - y[train].mean())).max() / len(train)
     lambdas = largest * np.geomspace(1, 1e-2 if x.shape[1] > len(train) else 1e-4, 100)
 
-    splits = Units.of(problem.dataset, train).split(FOLDS, 1, problem.settings.seed)
+    splits = Units.of(problem.dataset, train).split(_FOLD_COUNT, 1, problem.settings.seed)
     rows = [len(split.test) for split in splits]
     deviance = np.empty((len(rows), len(lambdas)))
     for fold, split in enumerate(splits):
@@ -43,5 +46,5 @@ def one_se_lasso(problem: Problem, train: Ints, test: Ints) -> tuple[Floats, int
 def _deviance(y: Floats, linear: Floats, family: str) -> Floats:
     if family == "gaussian":
         return ((y - linear) ** 2).mean(axis=0)
-    chance = expit(linear).clip(1e-5, 1 - 1e-5)  # as cv.glmnet clips it
+    chance = expit(linear).clip(1e-5, 1 - 1e-5)  # cv.glmnet clips it so.
     return -2 * np.log(np.where(y == 1, chance, 1 - chance)).mean(axis=0)

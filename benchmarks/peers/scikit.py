@@ -1,4 +1,4 @@
-"""What scikit-learn users write for an L1 logistic model, at its default tolerance."""
+"""Tune an L1 logistic model as scikit-learn's users do, at its default tolerance."""
 
 import sklearn
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV

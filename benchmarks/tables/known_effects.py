@@ -45,7 +45,6 @@ class KnownEffect:
     effect: Literal["within", "between", "season"] = "within"
     memory: float = 0.0  # With 1, they are random walks.
     jitter: float = 0.0  # This is the spread of fresh noise on top of a number in time.
-    series: int = 1  # So many series share the dates.
     dated: bool = True
 
     @property
@@ -61,9 +60,7 @@ class KnownEffect:
         if self.group_size > 1:
             frame[GROUP] = np.arange(self.rows) // self.group_size
         if self.memory and self.dated:
-            frame["date"] = pd.date_range("2020", periods=self.rows // self.series).repeat(
-                self.series
-            )
+            frame["date"] = pd.date_range("2020", periods=self.rows)
         return frame
 
     def _draw(self, rng: np.random.Generator, coefficient: float) -> tuple[pd.DataFrame, Floats]:
@@ -82,9 +79,9 @@ class KnownEffect:
         return pd.DataFrame(x).add_prefix("x").assign(**columns), response
 
     def _in_time(self, shocks: Floats) -> Floats:
-        by_date = shocks.reshape(self.rows // self.series, -1)
+        """Turn each column into an AR(1) series of unit variance, or into a random walk."""
         scale = np.sqrt(1 - self.memory**2) or 1
-        return lfilter([scale], [1, -self.memory], by_date, axis=0).reshape(shocks.shape)
+        return lfilter([scale], [1, -self.memory], shocks, axis=0)
 
     def _outcome(self, rng: np.random.Generator, linear: Floats) -> tuple[dict[str, Any], Floats]:
         rows = self.rows
@@ -105,9 +102,10 @@ class KnownEffect:
                 event, censoring = rng.exponential(size=(2, rows))
                 time = np.minimum(event * np.exp(-linear), 1.5 * censoring)
                 y = 1 * (time < 1.5 * censoring)
+                # The response is the martingale residual under the Nelson-Aalen hazard.
                 hazard = (y[time.argsort()] / np.arange(rows, 0, -1)).cumsum()
                 return {TARGET: y, "time": time}, y - hazard[time.argsort().argsort()]
-            case _:
+            case _:  # The outcome is a count, and its response a weighted log ratio to the mean.
                 uneven = self.outcome == "uneven count"
                 years = rng.lognormal(3, 1.6, rows) if uneven else rng.uniform(0.5, 3, rows)
                 y = rng.poisson(years * np.exp(linear) * rng.gamma(FRAILTY, 1 / FRAILTY, rows))
@@ -127,7 +125,7 @@ class KnownEffect:
             means = grouped.mean(axis=2, keepdims=True)
             between = self.effect == "between"
             pair, units = (means, groups) if between else (grouped - means, self.rows - groups)
-        if self.memory:
+        if self.memory:  # Take out the errors' autocorrelation, as Cochrane and Orcutt do.
             errors = pair[1] - np.polyval(np.polyfit(*pair, 1), pair[0])
             pair = pair[:, 1:] - np.corrcoef(errors[1:], errors[:-1])[0, 1] * pair[:, :-1]
         correlation = np.corrcoef(pair.reshape(2, -1))[0, 1]
@@ -135,8 +133,9 @@ class KnownEffect:
 
 
 @cache
-def _coefficient(trial: KnownEffect) -> float:
-    if not trial.z:
+def _coefficient(effect: KnownEffect) -> float:
+    """Find the coefficient whose expected z is the one that was asked for."""
+    if not effect.z:
         return 0.0
-    enough = next(one for one in 0.1 * 1.3 ** np.arange(20) if trial.expected_z(one) > trial.z)
-    return brentq(lambda one: trial.expected_z(one) - trial.z, 0, enough, xtol=0.002)
+    enough = next(one for one in 0.1 * 1.3 ** np.arange(20) if effect.expected_z(one) > effect.z)
+    return brentq(lambda one: effect.expected_z(one) - effect.z, 0, enough, xtol=0.002)

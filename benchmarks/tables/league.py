@@ -1,10 +1,7 @@
 """Real tables on which the default study is set beside black boxes, and how they are scored."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,22 +9,20 @@ from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.model_selection import KFold
 
 from benchmarks.measuring.studies import bare_study
-from benchmarks.measuring.timing import execute
-from benchmarks.peers.install import PEERS_FOLDER, SCRIPTS, TABLE_MODELS, interpreter
 from benchmarks.tables.public import PublicTable, r_table
 from leanfit.arrays import Floats
-from leanfit.study.result import Choice, Result
+from leanfit.study.result import Result
 
-MOST_ROWS = 5000
-FOLDS = KFold(5, shuffle=True, random_state=0)
+SAMPLED_ROWS = 5000  # A longer table is sampled down to so many rows.
+FOLDS = KFold(5, shuffle=True, random_state=0)  # Every tool is tested on these.
 
 
 @dataclass(frozen=True)
 class LeagueTable:
     name: str
-    package: str | None  # of R; None for a public table
+    package: str | None  # This is an R package, or None for a file of `public.py`.
     target: str
-    drop: tuple[str, ...] = ()  # identifiers, and what is known only with the outcome
+    drop: tuple[str, ...] = ()  # These are identifiers, or are known only with the outcome.
 
     def frame(self) -> pd.DataFrame:
         if self.package:
@@ -35,48 +30,17 @@ class LeagueTable:
         else:
             table = pd.read_csv(PublicTable(f"{self.name}.csv", self.target).path, na_values=" ")
         table = table.drop(columns=list(self.drop)).dropna(subset=[self.target])
-        if len(table) > MOST_ROWS:
-            table = table.sample(MOST_ROWS, random_state=1)
+        if len(table) > SAMPLED_ROWS:
+            table = table.sample(SAMPLED_ROWS, random_state=1)
         return table.reset_index(drop=True)
+
+    def arguments(self, file: Path) -> list[str]:
+        """Write the table to this file, and return the arguments of `leanfit run` for it."""
+        self.frame().to_csv(file, index=False)
+        return [str(file), f"--target={self.target}"]
 
     def study(self, **options: object) -> Result:
         return bare_study(self.frame(), target=self.target, cv=FOLDS, jobs=1, **options)
-
-    def peer(self, name: str, ours: Result) -> "Entry":
-        """On the folds of our study."""
-        found = self._run(name, ours, SCRIPTS / "table_models.py", name)
-        return Entry(np.array(found["predictions"]), found["variables"], found["seconds"])
-
-    def default_ebm_seconds(self, ours: Result) -> float:
-        return self._run("default-ebm", ours, SCRIPTS / "default_ebm.py")["seconds"]
-
-    def _run(self, name: str, ours: Result, script: Path, *arguments: str) -> Any:
-        """Peers are slow, so their results are kept under .peers/."""
-        outcome = ours.dataset.outcome.values[:, 0]
-        table = (
-            self.frame().drop(columns=self.target).assign(y=outcome, fold=ours.splits.test_fold[0])
-        )
-        text = table.to_csv(index=False)
-        key = hashlib.sha256(f"{text}{script.read_text()}{TABLE_MODELS}".encode()).hexdigest()
-        saved = PEERS_FOLDER / "league" / f"{self.name}-{name}-{key[:12]}.json"
-        if not saved.exists():
-            python, source = interpreter("tables")[0], saved.with_suffix(".csv")
-            saved.parent.mkdir(parents=True, exist_ok=True)
-            source.write_text(text, encoding="utf-8")
-            execute(python, "-P", script, *arguments, source, saved, cores=1)
-            source.unlink()
-        return json.loads(saved.read_text())
-
-
-@dataclass(frozen=True)
-class Entry:
-    predictions: Floats  # (rows,) held out
-    variables: float
-    seconds: float = np.nan  # of one fit, on one core
-
-    @classmethod
-    def of(cls, choice: Choice) -> "Entry":
-        return cls(choice.predictions[0, :, 0], len(choice.model.variables))
 
 
 # The additive method's constants were chosen on these.
@@ -104,7 +68,7 @@ LEAGUE = (
     LeagueTable("CASchools", "AER", "math", ("read", "district", "school", "county")),
     LeagueTable("ncbirths", "openintro", "weight", ("lowbirthweight",)),
 )
-BINARY = LEAGUE[:13]
+BINARY = LEAGUE[:13]  # The others have a numeric outcome.
 
 # Nothing was chosen on these. Keep it so.
 UNSEEN = (
@@ -124,7 +88,7 @@ UNSEEN = (
 
 
 def gain(y: Floats, predicted: Floats, binary: bool) -> float:
-    """1 − the held-out log loss or squared error, over that of each fold's training mean."""
+    """Return 1 − the held-out log loss or squared error, over that of each fold's training mean."""
     average = np.empty(len(y))
     for train, test in FOLDS.split(y):
         average[test] = y[train].mean()

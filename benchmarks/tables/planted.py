@@ -1,4 +1,4 @@
-"""Groups and orders that are planted in a public table's columns, so that the truth is known."""
+"""Plant groups and orders in a public table, the host, so that the truth is known."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,16 +11,20 @@ from scipy.signal import lfilter
 
 from leanfit.arrays import Ints
 
-PEOPLE, MOMENTS, FEWEST_MEASUREMENTS, MOST_MEASUREMENTS = 60, 150, 6, 20
+PEOPLE = 60
+MOMENTS = 150  # A series has so many rows.
+FEWEST_MEASUREMENTS, MOST_MEASUREMENTS = 6, 20
 Random = np.random.Generator
 
 
 @dataclass(frozen=True)
 class Planted:
-    frame: pd.DataFrame  # Its outcome is y.
-    people: Ints | None = None  # whose each row is
+    """A table whose outcome is y, and what the check should find in it."""
+
+    frame: pd.DataFrame
+    people: Ints | None = None  # This says whose each row is.
     in_time: bool = False
-    predictor: str | None = None  # a column that must not be lost
+    predictor: str | None = None  # This column must stay a predictor.
 
     def labelled(self, **columns: object) -> "Planted":
         return replace(self, frame=self.frame.assign(**columns))

@@ -21,15 +21,15 @@ class Population:
 
     rows: int
     columns: int
-    prevalence: float | None = 0.5  # None: a numeric outcome, with standard normal noise
-    correlation: float = 0.5
-    true: int = 10  # coefficients that are not zero
-    strength: float = 2.0  # the standard deviation of the linear predictor
-    decay: float = 1.0  # each true coefficient's size, as a share of the one before
-    group_size: int = 1  # a group's rows share half of each column's variance, and an intercept
-    levels: int = 0  # if given, the first three columns are cut into this many text levels
-    blanks: float = 0.0
-    curved: bool = False  # adds a U, a threshold and a product to the first three true columns
+    prevalence: float | None = 0.5  # With None, the outcome is a number with standard normal noise.
+    correlation: float = 0.5  # This is the correlation of neighbouring columns.
+    true: int = 10  # So many coefficients are not zero.
+    strength: float = 2.0  # This is the standard deviation of the linear predictor.
+    decay: float = 1.0  # Each true coefficient has this share of the size of the one before.
+    group_size: int = 1  # A group's rows share an intercept, and half of each column's variance.
+    levels: int = 0  # If given, the first three columns are cut into so many text levels.
+    blanks: float = 0.0  # This share of the predictors' cells is blank.
+    curved: bool = False  # This adds a U, a threshold and a product of the first true columns.
 
     @property
     def shape(self) -> str:
@@ -42,7 +42,7 @@ class Population:
         return x, (rng.random(self.rows) < expit(linear + self._intercept())).astype(float)
 
     def linear(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """The columns, and their true effect on the outcome."""
+        """Draw the columns, and return them with the true linear predictor."""
         x = self._normal(rng, self.columns)
         for column in range(1, self.columns):
             x[:, column] *= np.sqrt(1 - self.correlation**2)
@@ -53,6 +53,7 @@ class Population:
         linear = x[:, support] @ coef * self.strength / np.sqrt(variance)
         if self.curved:
             first, second, third = x[:, support[:3]].T
+            # Each term has a mean of about 0: a standard normal exceeds 0.5 with chance 0.31.
             bends = (first**2 - 1) / 2 + (second > 0.5) - 0.31 + first * third / 2
             linear += self.strength * bends / 2
         if self.group_size > 1:
@@ -88,7 +89,7 @@ class Population:
         return x
 
     def _intercept(self) -> float:
-        """Gives the prevalence in the population, whatever the sample."""
+        """Find the intercept that gives the population its prevalence, by Gauss-Hermite sums."""
         nodes, weights = np.polynomial.hermite_e.hermegauss(40)
         spread = np.hypot(self.strength, self.group_size > 1)
 
@@ -99,7 +100,7 @@ class Population:
 
 
 def write_csv(frame: pd.DataFrame, file: Path) -> Path:
-    """With five decimals."""
+    """Write the table with five decimals. Its columns of floats come first."""
     numbers = frame.select_dtypes(float)
     frame = pd.concat([numbers.round(5), frame.drop(columns=numbers.columns)], axis=1)
     plain = csv.WriteOptions(quoting_style="none")

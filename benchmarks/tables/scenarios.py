@@ -1,4 +1,4 @@
-"""Ways in which a table comes about, each with a judge of predictions that is not leanfit."""
+"""Simulated outcomes and sampling designs, each scored by code that is not leanfit's."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -15,8 +15,9 @@ from benchmarks.tables.population import GROUP, TARGET, Population, write_csv
 from leanfit.arrays import Bools, Floats
 
 FRESH_CELLS = 3_000_000
-FUTURES = 500  # of a series
-DRIFT = 0.2  # the spread of a drifting error's steps
+FUTURES = 500  # A series is continued in so many ways.
+DRIFT = 0.2  # This is the standard deviation of a drifting error's steps.
+COLUMNS_PER_CLASS = 3
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,17 @@ class Scenario:
         return self.population.frame(rng)
 
     def fresh(self) -> pd.DataFrame:
-        """So many new rows that a score on them is the truth."""
+        """Draw so many new rows that a score on them can stand for the truth."""
         rows = min(max(FRESH_CELLS // self.population.columns, 50_000), 200_000)
         large = replace(self, population=replace(self.population, rows=rows))
         return large.sample(np.random.default_rng(0))
 
-    def after(self, table: pd.DataFrame) -> pd.DataFrame:
+    def rows_to_judge(self, table: pd.DataFrame) -> pd.DataFrame:
         """Give the rows on which a model of this table is judged."""
         return _fresh(self)
 
     def score(self, fresh: pd.DataFrame, predicted: Floats) -> float:
-        """On the study's metric."""
+        """Score the predictions by the metric that the study uses."""
         return score(fresh[TARGET].to_numpy(), predicted, self.binary)
 
     def _columns(self, rng: np.random.Generator) -> tuple[pd.DataFrame, Floats]:
@@ -64,11 +65,11 @@ def _fresh(scenario: Scenario) -> pd.DataFrame:
 class LongTailed(Scenario):
     @property
     def options(self) -> dict[str, Any]:
-        return {"numeric": TARGET}  # or a far value could be taken for a mistake
+        return {"numeric": TARGET}  # Otherwise a far value could be taken for a mistake.
 
 
 class LogNormal(LongTailed):
-    """Like costs: a few rows hold most of the squared error."""
+    """As with costs, a few rows hold most of the squared error."""
 
     def sample(self, rng: np.random.Generator) -> pd.DataFrame:
         frame = super().sample(rng)
@@ -147,7 +148,7 @@ class Survival(Scenario):
         return frame.assign(time=ends.min(axis=0), **{TARGET: ends.argmin(axis=0)})
 
     def score(self, fresh: pd.DataFrame, predicted: Floats) -> float:
-        """Harrell's C, with Wolbers's pairs, on each row against a hundred others."""
+        """Return Harrell's C. As in Wolbers's version, a competing event outlives every event."""
         time = np.where(fresh[TARGET] == 2, np.inf, fresh.time)
         return _concordance(predicted, -time, (fresh[TARGET] == 1).to_numpy())
 
@@ -169,6 +170,20 @@ class Classes(Scenario):
         return float(-np.log(predicted[np.arange(len(fresh)), fresh[TARGET]]).mean())
 
 
+@dataclass(frozen=True)
+class ManyClasses(Classes):
+    """Each class turns on three columns of its own, which are evenly spaced."""
+
+    classes: int = 10
+
+    def sample(self, rng: np.random.Generator) -> pd.DataFrame:
+        frame, _ = self._columns(rng)
+        places = np.linspace(0, frame.shape[1] - 1, self.classes * COLUMNS_PER_CLASS).astype(int)
+        own = frame.to_numpy()[:, places].reshape(len(frame), COLUMNS_PER_CLASS, self.classes)
+        appeal = self.population.strength * own.sum(axis=1) / np.sqrt(COLUMNS_PER_CLASS)
+        return frame.assign(**{TARGET: (appeal + rng.gumbel(size=appeal.shape)).argmax(axis=1)})
+
+
 class OrderedClasses(Classes):
     @property
     def options(self) -> dict[str, Any]:
@@ -180,10 +195,11 @@ class OrderedClasses(Classes):
         return frame.assign(**{TARGET: np.digitize(latent, [-1.5, 0, 2])})
 
 
-def _concordance(predicted: Floats, worse: Floats, leads: Bools) -> float:
+def _concordance(predicted: Floats, worse: Floats, has_event: Bools) -> float:
+    """Compare each row with a hundred others, since all pairs would be too many."""
     won = pairs = 0.0
     for shift in range(1, 101):
-        compared = leads & (worse > np.roll(worse, shift))
+        compared = has_event & (worse > np.roll(worse, shift))
         won += (np.sign(predicted - np.roll(predicted, shift))[compared] + 1).sum() / 2
         pairs += compared.sum()
     return won / pairs
@@ -196,7 +212,7 @@ class Series(Scenario):
     The truth is the score in the next period, over many ways in which the series could go on.
     """
 
-    memory: float = 0.7  # of the errors; with 1 they drift
+    memory: float = 0.7  # This is the errors' autocorrelation. With 1, they drift.
 
     @property
     def options(self) -> dict[str, Any]:
@@ -206,9 +222,10 @@ class Series(Scenario):
         frame = self._following(rng, self.population.rows, 1, 0.0)
         return frame.assign(date=pd.date_range("2020", periods=len(frame)))
 
-    def after(self, table: pd.DataFrame) -> pd.DataFrame:
+    def rows_to_judge(self, table: pd.DataFrame) -> pd.DataFrame:
         period = len(table) * 2 // 15  # Five periods share the last two thirds.
         last = table.drop(columns="date").to_numpy(float)[-1]
+        # Replace the last outcome by its error, from which the series goes on.
         last[-1] = 0 if self.binary else last[-1] - self.population.strength * last[0]
         return self._following(np.random.default_rng(0), period, FUTURES, last)
 
@@ -232,27 +249,30 @@ BY_FAMILY = {
     "regression": Scenario,
     "count": Counts,
     "survival": Survival,
-    "multiclass": Classes,  # four
+    "multiclass": Classes,
     "ordinal": OrderedClasses,
 }
 
 
 @dataclass(frozen=True)
 class SimulatedTable:
+    """A simulated table, and the options that a study of it needs."""
+
     frame: pd.DataFrame
     options: dict[str, Any]
+
+    @classmethod
+    def drawn(cls, scenario: Scenario, rng: np.random.Generator) -> Self:
+        return cls(scenario.sample(rng), {"target": TARGET, **scenario.options})
 
     @classmethod
     def of(cls, family: str, population: Population, seed: int) -> Self:
         if family == "regression":
             population = replace(population, prevalence=None)
-        if family == "count":  # or rates would span a factor of a million
+        if family == "count":  # At full strength, rates would span a factor of a million.
             population = replace(population, strength=population.strength / 3)
-        scenario = BY_FAMILY[family](population)
-        return cls(
-            scenario.sample(np.random.default_rng(seed)), {"target": TARGET, **scenario.options}
-        )
+        return cls.drawn(BY_FAMILY[family](population), np.random.default_rng(seed))
 
     def arguments(self, file: Path) -> list[str]:
-        """For `leanfit run`, once it has written the table there."""
+        """Write the table to this file, and return the arguments of `leanfit run` for it."""
         return [str(write_csv(self.frame, file)), *flags(self.options)]

@@ -1,4 +1,7 @@
-"""The classic heart study as a fluent NumPy user would write it. Speaks as glmnet_study.R does."""
+"""Run the classic heart study on adelie, as a fluent NumPy user would write it.
+
+The arguments and the output are those of glmnet_study.R.
+"""
 
 import sys
 import time
@@ -10,7 +13,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold
 
 
 def average_precision(y, score):
-    """Of every row of `score`. Tied values take the precision at the end of their run."""
+    """Score every row of `score`. Tied values take the precision at the end of their run."""
     order = np.argsort(-score, axis=1)
     ranked, hit, position = np.take_along_axis(score, order, 1), y[order], np.arange(len(y))
     ends = np.where(np.diff(ranked, append=-np.inf) != 0, position, len(y))

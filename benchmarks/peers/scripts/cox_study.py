@@ -1,8 +1,8 @@
-"""A nested Cox lasso study as a fluent NumPy user would write it, on a Python peer.
+"""Run a nested Cox lasso study on a Python peer, as a fluent NumPy user would write it.
 
 Arguments: the peer, a folder with the encoded table, repeats, and the peer's variant and
 tolerance. The rows are in falling order of time, with no ties.
-Prints the seconds spent in the repeats, then the best penalty's held-out C index.
+It prints the seconds spent in the repeats, then the best penalty's held-out C index.
 """
 
 import sys
@@ -15,12 +15,12 @@ from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold
 
 
 def partial_likelihoods(y, linear):
-    """Of every row of `linear`."""
+    """Score every row of `linear`. Times fall, so each risk set is a cumulative sum."""
     return (linear - np.log(np.exp(linear).cumsum(axis=1))) @ y[:, 1]
 
 
 def c_index(y, linear):
-    outlived = np.flatnonzero(y[:, 1])  # by so many rows
+    outlived = np.flatnonzero(y[:, 1])  # An event in row i is outlived by the i rows before it.
     return sum((linear[:row] < linear[row]).sum() for row in outlived) / outlived.sum()
 
 
@@ -41,7 +41,7 @@ def study(peer, folder, repeats, variant, tolerance):
         score = np.zeros(len(grid))
         for fitted, scored in inner.split(train, y[train, 1]):
             linear = fit_and_predict(train[fitted], train[scored], grid)
-            reached = np.minimum(np.arange(len(grid)), len(linear) - 1)  # a path can end early
+            reached = np.minimum(np.arange(len(grid)), len(linear) - 1)  # A path can end early.
             score += partial_likelihoods(y[train[scored]], linear)[reached]
         held_out[fold // 5, test] = fit_and_predict(train, test, grid[[score.argmax()]])[0]
     score = np.mean([c_index(y, pooled) for pooled in held_out])

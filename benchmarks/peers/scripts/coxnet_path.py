@@ -1,4 +1,4 @@
-"""scikit-survival's Cox lasso path, called as adelie_path.py's is."""
+"""Fit scikit-survival's Cox lasso path, with the interface of adelie_path.py."""
 
 import warnings
 
@@ -7,9 +7,9 @@ from sksurv.util import Surv
 
 
 def fit(x, y, lambdas, family, variant, tolerance):
-    """`y` has the columns time and event. It has one family, and one variant."""
+    """`y` has the columns time and event. Coxnet has one family and one variant."""
     model = CoxnetSurvivalAnalysis(alphas=lambdas, l1_ratio=1.0, tol=tolerance, max_iter=10**7)
-    with warnings.catch_warnings(action="ignore"):  # of a first model that is empty
+    with warnings.catch_warnings(action="ignore"):  # It warns that the first model is empty.
         return model.fit(x, Surv.from_arrays(y[:, 1], y[:, 0]))
 
 

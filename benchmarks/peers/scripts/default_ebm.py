@@ -1,4 +1,4 @@
-"""The time of one Explainable Boosting Machine as it comes. It runs in the peers' environment.
+"""Time one fit of an Explainable Boosting Machine at its default settings.
 
 Arguments: a CSV file with the columns `y` and `fold`, and the JSON file to write.
 """

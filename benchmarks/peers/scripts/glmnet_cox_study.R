@@ -1,4 +1,5 @@
-# A nested Cox lasso study as a fluent R user would write it. Speaks as cox_study.py does.
+# Run a nested Cox lasso study on glmnet, as a fluent R user would write it.
+# The arguments and the output are those of cox_study.py, less the name of the peer.
 source("glmnet_fit.R")
 source("folds.R")
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -11,7 +12,7 @@ y <- matrix(numbers("y"), ncol = 2, dimnames = list(NULL, c("time", "status")))
 x <- matrix(numbers("x"), nrow(y))
 grid <- numbers("lambdas")
 
-# Of every column of `linear`.
+# Score every column of `linear`. Times fall, so each risk set is a cumulative sum.
 partial_likelihoods <- function(rows, linear) {
   drop(y[rows, "status"] %*% (linear - log(apply(exp(linear), 2, cumsum))))
 }

@@ -1,7 +1,7 @@
 suppressPackageStartupMessages(library(glmnet))
-glmnet.control(fdev = 0, devmax = 1)  # the whole path
+glmnet.control(fdev = 0, devmax = 1)  # Never end a path early.
 
-# A function that fits the lasso on columns as they are. glmnet 5 moved `thresh` into its controls.
+# Make a function that fits the lasso on unscaled columns. glmnet 5 moved `thresh` to its controls.
 lasso_fitter <- function(family, variant, tolerance) {
   type <- list(gaussian = "naive", binomial = "Newton")
   type[[family]] <- variant

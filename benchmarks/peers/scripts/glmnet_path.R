@@ -1,5 +1,7 @@
-# Times glmnet's path. Arguments: a folder with x, y, lambdas and any weights as raw doubles, and
-# the family. Each line of input, "variant tolerance calls", is answered with CPU seconds per call.
+# Time glmnet's path on request.
+# Arguments: a folder with x, y, lambdas and any weights as raw doubles, and the family.
+# Each line of input, "variant tolerance calls", is answered with the processor seconds per call.
+# The coefficients are written to the file `coef` in that folder.
 source("glmnet_fit.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 family <- arguments[2]

@@ -1,11 +1,11 @@
-# The classic heart study as a fluent R user would write it: whole paths, scored all at once.
+# Run the classic heart study as a fluent R user would write it: whole paths, scored all at once.
 # Arguments: the table, repeats, glmnet's variant and tolerance.
-# Prints the seconds spent in the repeats, then each rule's held-out AUPRC.
+# It prints the seconds spent in the repeats, then each rule's held-out AUPRC.
 source("glmnet_fit.R")
 source("folds.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 lasso <- lasso_fitter("binomial", arguments[3], as.numeric(arguments[4]))
-grid <- 10^seq(-2.1, 0.9, length.out = 200)  # C
+grid <- 10^seq(-2.1, 0.9, length.out = 200)  # These are values of C, the inverse penalty.
 tolerances <- c(0, 0.01, 0.05, 0.1)
 
 table <- read.csv(arguments[1])
@@ -15,7 +15,7 @@ few <- sapply(table, function(column) length(unique(column)) <= 10)
 numbers <- as.matrix(table[!few])
 dummies <- model.matrix(~ ., data.frame(lapply(table[few], factor)))[, -1]
 
-# One column per penalty.
+# The predictions have one column for each penalty.
 fit_and_predict <- function(train, test, penalties) {
   centred <- t(numbers) - colMeans(numbers[train, ])
   x <- cbind(dummies, t(centred / sqrt(rowMeans(centred[, train]^2))))
@@ -23,7 +23,7 @@ fit_and_predict <- function(train, test, penalties) {
   list(link = cbind(1, x[test, ]) %*% rbind(fit$a0, as.matrix(fit$beta)), size = fit$df)
 }
 
-# Of every column, from one sort. Tied rows take the precision at the end of their run.
+# Score every column with one sort. Tied rows take the precision at the end of their run.
 average_precision <- function(y, score) {
   rows <- nrow(score)
   ranked <- order(col(score), -score, method = "radix")

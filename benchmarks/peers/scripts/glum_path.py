@@ -1,12 +1,12 @@
-"""glum's lasso path, called as adelie_path.py's is."""
+"""Fit glum's lasso path, with the interface of adelie_path.py."""
 
 from glum import GeneralizedLinearRegressor
 
-MOST_SECONDS = 10
+GIVE_UP_SECONDS = 10  # serve_path.py interrupts a slower path.
 
 
 def fit(x, y, lambdas, family, variant, tolerance, weights=None):
-    """It has one variant, and no Cox or multinomial loss."""
+    """glum has one variant, and no Cox or multinomial loss."""
     model = GeneralizedLinearRegressor(
         family=family,
         l1_ratio=1,

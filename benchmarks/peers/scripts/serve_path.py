@@ -1,6 +1,6 @@
-"""Times a peer's path, in the peer's own environment. Speaks as glmnet_path.R does.
+"""Time a Python peer's path on request. The requests and the answers are those of glmnet_path.R.
 
-Arguments: the peer, the folder and the family. A path is given up after the peer's MOST_SECONDS.
+Arguments: the peer, the folder and the family.
 """
 
 import signal
@@ -22,16 +22,16 @@ def serve(peer, folder, family):
     for line in sys.stdin:
         variant, tolerance, calls = line.split()
         given = family, variant, float(tolerance), weights
-        if variant not in tried:  # what the peer compiles is not timed
+        if variant not in tried:  # What the peer compiles is not timed.
             peer.fit(x, y, lambdas[:5], *given)
             tried.add(variant)
         started = time.process_time()
-        signal.setitimer(signal.ITIMER_PROF, getattr(peer, "MOST_SECONDS", 0))
+        signal.setitimer(signal.ITIMER_PROF, getattr(peer, "GIVE_UP_SECONDS", 0))
         try:
             for _ in range(int(calls)):
                 found = peer.fit(x, y, lambdas, *given)
             spent, coef = time.process_time() - started, peer.coefficients(found, x.shape[1])
-        except (TimeoutError, SystemError):  # Numba turns the one into the other
+        except (TimeoutError, SystemError):  # Numba turns the one into the other.
             spent, coef = np.inf, np.empty(0)
         signal.setitimer(signal.ITIMER_PROF, 0)
         coef.tofile(folder / "coef")

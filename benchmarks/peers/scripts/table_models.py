@@ -1,4 +1,7 @@
-"""Other tools' held-out predictions of a table. It runs in their environment, without leanfit.
+"""Make another tool's held-out predictions of a table.
+
+Each tool is a function that fits `x` and `y`. It returns its predictions for `new`, and the number
+of variables that they need.
 
 Arguments: the peer, a CSV file with the columns `y` and `fold`, and the JSON file to write.
 """
@@ -15,7 +18,7 @@ ITEMS = 6
 POINTS = 5
 
 
-def _is_text(x):
+def _text_columns(x):
     return [name for name in x if not pd.api.types.is_numeric_dtype(x[name])]
 
 
@@ -30,7 +33,7 @@ def ebm(x, y, new, binary):
 
 
 def abess(x, y, new, binary):
-    """Best subset of the standardised numbers and level indicators, by BIC."""
+    """Choose the best subset of the standardised numbers and level indicators by BIC."""
     from abess.linear import LinearRegression, LogisticRegression
 
     terms, new = (pd.get_dummies(each, prefix_sep="\0").astype(float) for each in (x, new))
@@ -44,10 +47,10 @@ def abess(x, y, new, binary):
 
 
 def fasterrisk(x, y, new, binary):
-    """Six items, among "at most this decile", each level, and being blank."""
+    """Choose a card's items among "at most this decile", each level, and being blank."""
     from fasterrisk.fasterrisk import RiskScoreClassifier, RiskScoreOptimizer
 
-    both, text, items, owners = pd.concat([x, new]), _is_text(x), [], []
+    both, text, items, owners = pd.concat([x, new]), _text_columns(x), [], []
     for name in x:
         if name in text:
             own = [both[name] == level for level in x[name].dropna().unique()]
@@ -65,12 +68,12 @@ def fasterrisk(x, y, new, binary):
 
 
 def optbinning(x, y, new, binary):
-    """The usual scorecard: optimal bins, an information value of 0.02 or more, a logistic fit."""
+    """Fit a logistic scorecard on optimal bins, with the customary least information value."""
     from optbinning import BinningProcess, Scorecard
     from sklearn.linear_model import LogisticRegression
 
     bins = BinningProcess(
-        list(x), categorical_variables=_is_text(x), selection_criteria={"iv": {"min": 0.02}}
+        list(x), categorical_variables=_text_columns(x), selection_criteria={"iv": {"min": 0.02}}
     )
     card = Scorecard(bins, LogisticRegression(max_iter=1000))
     card.fit(x, y, metric_missing="empirical")

@@ -13,14 +13,15 @@ import numpy as np
 import leanfit
 from benchmarks import ROOT
 from benchmarks.bench import Bench, met_or_missed
-from benchmarks.tables.ordinary import Ordinary, ordinary_tables
+from benchmarks.tables.ordinary import OrdinaryTable, ordinary_tables
 from benchmarks.tables.planted import PLANTS, Planted, measurements
 from leanfit.checker.check import Check
 
-MOST_NEEDLESS = 1 / 20
-HOSTS = 20
+MOST_NEEDLESS = 1 / 20  # At most this share of ordinary tables should get a needless question.
+HOSTS = 20  # Each kind of group or order is planted in so many tables.
 NEEDED = ROOT / "benchmarks" / "tables" / "needed.csv"
-Decision = tuple[str, str, str]  # the table; "question", "groups" or "order"; the column
+# A decision names the table, then "question", "groups" or "order", and then the column.
+Decision = tuple[str, str, str]
 
 
 def run(bench: Bench) -> None:
@@ -37,11 +38,11 @@ def run(bench: Bench) -> None:
             bench.row(name, len(hosts), ends["right"], ends["asked"], ends["wrong"])
 
 
-def _audit_ordinary(bench: Bench, tables: Sequence[Ordinary], list_mistakes: bool) -> None:
+def _audit_ordinary(bench: Bench, tables: Sequence[OrdinaryTable], list_mistakes: bool) -> None:
     """A decision is needless unless needed.csv lists it, so a new question counts until judged."""
     with NEEDED.open(encoding="utf-8", newline="") as file:
         needed = {tuple(row) for row in csv.reader(file)}
-    made = {decision: why for table in tables for decision, why in decisions(table).items()}
+    made = {decision: why for table in tables for decision, why in _decisions(table).items()}
     with bench.table("decision", f"of {len(tables)} tables", "needless", "target"):
         for sort in ("question", "groups", "order"):
             own = [decision for decision in made if decision[1] == sort]
@@ -55,7 +56,7 @@ def _audit_ordinary(bench: Bench, tables: Sequence[Ordinary], list_mistakes: boo
                 bench.note(f"`{','.join(decision)}`: {made[decision]}")
 
 
-def decisions(table: Ordinary) -> dict[Decision, str]:
+def _decisions(table: OrdinaryTable) -> dict[Decision, str]:
     """Return what the check asked, grouped by and ordered by, each with its message."""
     checked = leanfit.check(table.frame, table.target)
     said = [("question", question) for question in checked.questions]
@@ -64,6 +65,7 @@ def decisions(table: Ordinary) -> dict[Decision, str]:
 
 
 def _outcome_of(planted: Planted) -> str:
+    """Say whether the check is "right" at once, "asked" with a right answer, or is "wrong"."""
     checked = leanfit.check(planted.frame, "y")
     # A host's far values are no part of what was planted.
     if any(question.variables == ("y",) for question in checked.questions):
@@ -83,9 +85,9 @@ def _is_right(checked: Check, planted: Planted) -> bool:
     if planted.people is not None:
         if dataset.groups is None:
             return False
-        return len(set(zip(planted.people, dataset.groups, strict=True))) == len(
-            set(planted.people)
-        )
+        # No person's rows may be split over two groups.
+        pairs = set(zip(planted.people, dataset.groups, strict=True))
+        return len(pairs) == len(set(planted.people))
     if planted.in_time:
         return dataset.order is not None
     names = [variable.name for variable in dataset.table.variables]

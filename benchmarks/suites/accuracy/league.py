@@ -1,17 +1,18 @@
 """The default study on real tables, beside black boxes and other ways to choose few variables."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.bench import Bench, factor, met_or_missed
+from benchmarks.bench import Bench, RowCells, factor, met_or_missed
 from benchmarks.measuring import scores
+from benchmarks.measuring.timing import cpu_seconds
+from benchmarks.peers.league import Entry, default_ebm_seconds, peer_entry
 from benchmarks.peers.one_se import one_se_lasso
-from benchmarks.tables.league import FOLDS, LEAGUE, UNSEEN, Entry, LeagueTable, gain
+from benchmarks.tables.league import FOLDS, LEAGUE, UNSEEN, LeagueTable, gain
 from leanfit.study.problem import Problem
-from leanfit.study.result import Result
+from leanfit.study.result import Choice
 from leanfit.study.rules import RECOMMENDED
 from leanfit.study.select import select
 from leanfit.study.splits.pairs import Split
@@ -23,12 +24,15 @@ BLACK_BOXES = ("boosting", "EBM")
 
 @dataclass(frozen=True)
 class Standing:
+    """How every tool did on one table."""
+
     gains: dict[str, float]
     variables: dict[str, float]
-    slope: float  # of the recommended model
-    speed: float  # of one selection, over that of one default EBM fit
+    slope: float  # This is the recommended model's calibration slope.
+    speed: float  # One selection is so many times as fast as one default EBM fit.
 
     def share(self, name: str) -> float:
+        """Return a tool's gain over that of the better black box, capped at 1."""
         return min(1.0, self.gains[name] / max(self.gains.get(box, 0.0) for box in BLACK_BOXES))
 
 
@@ -52,22 +56,28 @@ def _standing(table: LeagueTable, quick: bool) -> Standing:
     y, binary = ours.dataset.outcome.values[:, 0], ours.dataset.outcome.positive is not None
     with threadpool_limits(1):
         entries = {
-            "recommended": Entry.of(ours.choices[ours.recommended]),
-            "best": Entry.of(ours.choices["best"]),
+            "recommended": _our_entry(ours.choices[ours.recommended]),
+            "best": _our_entry(ours.choices["best"]),
             "one-SE lasso": _one_se(problem),
             "boosting": _boosting(problem),
         }
     speed = np.nan
     if not quick:
-        entries |= {"abess": table.peer("abess", ours), "EBM": table.peer("ebm", ours)}
+        entries["abess"] = peer_entry("abess", table, ours)
+        entries["EBM"] = peer_entry("ebm", table, ours)
     if not quick and table in LEAGUE:
-        speed = table.default_ebm_seconds(ours) / _selection_seconds(ours)
+        speed = default_ebm_seconds(table, ours)
+        speed /= cpu_seconds(select, ours.dataset, ours.settings, RECOMMENDED)
     return Standing(
         {name: gain(y, entry.predictions, binary) for name, entry in entries.items()},
         {name: entry.variables for name, entry in entries.items()},
-        scores.slope(y, entries["recommended"].predictions, binary),
+        scores.calibration_slope(y, entries["recommended"].predictions, binary),
         speed,
     )
+
+
+def _our_entry(choice: Choice) -> Entry:
+    return Entry(choice.predictions[0, :, 0], len(choice.model.variables))
 
 
 def _one_se(problem: Problem) -> Entry:
@@ -87,13 +97,7 @@ def _boosting(problem: Problem) -> Entry:
     return Entry(predicted.mean[0, 0], problem.plan.variables)
 
 
-def _selection_seconds(ours: Result) -> float:
-    started = time.process_time()
-    select(ours.dataset, ours.settings, RECOMMENDED)
-    return time.process_time() - started
-
-
-def _cells(one: Standing) -> list[str]:
+def _cells(one: Standing) -> RowCells:
     gains = {name: f"{value:.3f}" for name, value in one.gains.items()}
     return [
         *(f"{gains[n]} ({one.variables[n]:.3g})" if n in gains else "–" for n in SELECTING),
@@ -119,15 +123,9 @@ def _totals(bench: Bench, standings: list[Standing], has_targets: bool) -> None:
             target = targets.get(name, "") if has_targets else ""
             bench.row(name, f"{shares.mean():.1%}", f"{variables:.0f}", low, target)
         slope = np.median([one.slope for one in standings])
-        bench.row(
-            "median calibration slope",
-            f"{slope:.2f}",
-            "",
-            "",
-            met_or_missed("0.9 to 1.1", 0.9 <= slope <= 1.1),
-        )
+        judged = met_or_missed("0.9 to 1.1", 0.9 <= slope <= 1.1)
+        bench.row("median calibration slope", f"{slope:.2f}", "", "", judged)
         if has_targets:
             speed = np.median([one.speed for one in standings])
-            bench.row(
-                "median speed over EBM", factor(speed), "", "", met_or_missed("20×", speed >= 20)
-            )
+            judged = met_or_missed("20×", speed >= 20)
+            bench.row("median speed over EBM", factor(speed), "", "", judged)

@@ -1,6 +1,5 @@
 """Blocks beside trying every subset, one list for five scales, and what each costs in time."""
 
-import time
 from collections.abc import Iterator
 from itertools import product
 
@@ -11,18 +10,19 @@ from sklearn.metrics import r2_score
 from threadpoolctl import threadpool_limits
 
 import leanfit
-from benchmarks.bench import Bench, met_or_missed
+from benchmarks.bench import Bench, RowCells, met_or_missed
+from benchmarks.measuring.timing import cpu_seconds
 from benchmarks.tables.public import r_table
 from leanfit.estimators import LeanRegressor
 
 FRESH_ROWS = 5_000
 PENALTIES = np.geomspace(0.1, 1e4, 16)
 SCALES = {"A": "agreeable", "C": "conscientious", "E": "extravert", "N": "neurotic", "O": "open"}
-REVERSED = ["A1", "C4", "C5", "E1", "E2", "O2", "O5"]  # as psych::bfi.keys has them
+REVERSED = ["A1", "C4", "C5", "E1", "E2", "O2", "O5"]  # psych::bfi.keys reverses these items.
 
 
 def run(bench: Bench) -> None:
-    tables = bench.tables or (10 if bench.quick else 100)
+    tables = bench.tables_to_draw(100, when_quick=10)
     with threadpool_limits(1):
         with bench.table("blocks", "tables", "share of the gain", "worst table", "target"):
             if bench.wants("every subset"):
@@ -39,7 +39,7 @@ def run(bench: Bench) -> None:
                 bench.measure(f"time: {name}", _cost, table, plain, options)
 
 
-def _world(random: np.random.Generator, rows: int, widths: np.ndarray) -> pd.DataFrame:
+def _with_blocks(random: np.random.Generator, rows: int, widths: np.ndarray) -> pd.DataFrame:
     """Blocks are idle, weak throughout or strong in one member, and some share a cause."""
     common, columns, truth = random.normal(size=(rows, 1)), {}, np.zeros(rows)
     for block, width in enumerate(widths):
@@ -70,9 +70,10 @@ def _against_every_subset(seed: list[int]) -> tuple[float, float, float]:
     random = np.random.default_rng(seed)
     count, rows = random.integers(3, 9), random.choice([200, 500, 1000])
     widths = random.choice([1, 3, 6, 12, 30], count)
+    # In every fourth table, all blocks cost the same.
     prices = random.choice([1, 2, 5, 10, 20, 50], count) if seed[1] % 4 else np.ones(count, int)
     budget = max(prices.sum() * random.uniform(0.25, 0.75), prices[:2].min())
-    table = _world(random, rows + FRESH_ROWS, widths)
+    table = _with_blocks(random, rows + FRESH_ROWS, widths)
     x, y, owner = table.drop(columns="y"), table.y.to_numpy(), np.arange(count).repeat(widths)
 
     def ridge(subset: tuple[bool, ...]) -> tuple[float, float]:
@@ -90,12 +91,13 @@ def _against_every_subset(seed: list[int]) -> tuple[float, float, float]:
 
 
 def _bfi() -> pd.DataFrame:
+    """Return the 25 items of a personality questionnaire, with the five scales that they form."""
     items = r_table("psych", "bfi").filter(regex=r"^[ACENO]\d$").dropna().reset_index(drop=True)
     keyed = items.assign(**{name: 7 - items[name] for name in REVERSED})
     return items.assign(**{name: keyed.filter(like=k).mean(axis=1) for k, name in SCALES.items()})
 
 
-def _short_form() -> list[object]:
+def _short_form() -> RowCells:
     """Both choose inside the same training folds, and are scored on the same unseen rows."""
     table, scales = _bfi(), list(SCALES.values())
     study = leanfit.run(table, scales, max_size=10, repeats=1, jobs=1)
@@ -121,7 +123,7 @@ def _timed() -> Iterator[tuple[str, pd.DataFrame, dict, dict]]:
     random, plain = np.random.default_rng(0), {"target": "y"}
     priced = {"block": _blocks(8), "costs": {f"b{i}": 1 + i**2 for i in range(8)}}
     for rows, width in (200, 3), (1000, 10), (10_000, 10), (150, 150):
-        table, shape = _world(random, rows, np.full(8, width)), f"{rows:,} × {8 * width:,}"
+        table, shape = _with_blocks(random, rows, np.full(8, width)), f"{rows:,} × {8 * width:,}"
         yield f"8 blocks, a number, {shape}", table, plain, priced
         yield f"8 blocks, an event, {shape}", table.assign(y=table.y > 0), plain, priced
     scales = list(SCALES.values())
@@ -130,17 +132,11 @@ def _timed() -> Iterator[tuple[str, pd.DataFrame, dict, dict]]:
     yield "5 targets, 200 rows of bfi", _bfi()[:200], one, {"target": scales, "drop": None}
 
 
-def _cost(table: pd.DataFrame, plain: dict, options: dict) -> list[object]:
+def _cost(table: pd.DataFrame, plain: dict, options: dict) -> RowCells:
     def seconds(given: dict) -> float:
         leanfit.run(table[:100], **given, repeats=1, folds=2, jobs=1)  # This loads the kernels.
-        started = time.process_time()
-        leanfit.run(table, **given, jobs=1)
-        return time.process_time() - started
+        return cpu_seconds(leanfit.run, table, **given, jobs=1)
 
     own, usual = seconds(plain | options), seconds(plain)
-    return [
-        f"{own:.1f}",
-        f"{usual:.1f}",
-        f"{own / usual:.2f}",
-        met_or_missed("2×", own <= 2 * usual),
-    ]
+    judged = met_or_missed("2×", own <= 2 * usual)
+    return f"{own:.1f}", f"{usual:.1f}", f"{own / usual:.2f}", judged

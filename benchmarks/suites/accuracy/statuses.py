@@ -51,5 +51,6 @@ def run(bench: Bench) -> None:
 
 
 def _is_doubted(time: pd.Series, status: pd.Series) -> bool:
+    """Say whether the check asks if the event and the censoring are the wrong way round."""
     checked = check(pd.concat([time, status], axis=1), str(status.name), time=time.name)
     return any(one.kind == "reversed-event" for one in checked.questions)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from benchmarks.bench import Bench, met_or_missed
+from benchmarks.bench import Bench, RowCells, met_or_missed
 from leanfit.arrays import Floats
 from leanfit.checker.examine import Source, examine
 from leanfit.model.fitted import Model
@@ -16,22 +16,21 @@ from leanfit.settings import Options
 from leanfit.study.family_choice import settle
 from leanfit.study.run import run_study
 
-FRESH, OTHERS = 400, 1_000  # Each fresh row's true risk is a mean over twice so many others.
-FRESH_OUTCOMES = 6_000
-STUDIES = 20
+ROWS_FOR_RISKS, ROWS_FOR_NUMBERS = 400, 6_000  # The intervals are checked on so many fresh rows.
+OTHERS = 1_000  # A row's true risk is a mean over so many other rows, and their mirror images.
 HORIZON = 1.0
 
 
 @dataclass(frozen=True)
-class Setting:
+class LinearTruth:
     """The truth is a sum of lines in the first few of many correlated normal columns."""
 
-    kind: str
+    kind: str  # This is a key of NUMBERS or of OPTIONS.
     rows: int
     columns: int
     effects: tuple[float, ...]
     correlation: float = 0.0
-    level: float = 0.0
+    level: float = 0.0  # This is the intercept.
     options: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -51,6 +50,7 @@ class Setting:
             return frame.assign(**NUMBERS[self.kind](self.linear(x), rng))
         if self.kind in ("survival", "competing"):
             return frame.assign(**self._follow_up(x, rng))
+        # Draw a class by comparing one uniform number with the cumulative risks.
         below = self.risks(x).cumsum(axis=-1) < rng.random((rows, 1))
         return frame.assign(y=1 - below[:, 0] if self.kind == "binary" else below.sum(axis=1))
 
@@ -58,7 +58,7 @@ class Setting:
         return self.level + x[..., : len(self.effects)] @ self.effects
 
     def risks(self, x: Floats) -> Floats:
-        """Give each row's own (..., predictions)."""
+        """Give the true risks of each row, along a new last axis with one for each prediction."""
         linear = self.linear(x)[..., None]
         if self.kind == "binary":
             return expit(linear)
@@ -70,6 +70,7 @@ class Setting:
 
     @property
     def _ever(self) -> float:
+        """This is the chance of ever having the event, where the linear predictor is 0."""
         return 0.6 if self.kind == "competing" else 1.0
 
     def _follow_up(self, x: Floats, rng: np.random.Generator) -> dict[str, Floats]:
@@ -81,14 +82,17 @@ class Setting:
         return {"y": status, "time": np.minimum(ends, lost)}
 
     def true_risks(self, fresh: pd.DataFrame, names: tuple[str, ...], rng: Any) -> Floats:
-        """Average the risks of people who share each row's values of these columns."""
+        """Average the risks of people who share each row's values of these columns.
+
+        Given those, the columns that act are normal: their regression on them, plus a residual.
+        """
         x, own = fresh.filter(like="x").to_numpy(), [int(name[1:]) for name in names]
         others = rng.multivariate_normal(np.zeros(self.columns), self.covariance, OTHERS)
         others = np.vstack([others, -others])
         acting = self.covariance[own, : max(len(self.effects), 2)]
-        pull = np.linalg.solve(self.covariance[np.ix_(own, own)], acting)
-        left = others[:, : pull.shape[1]] - others[:, own] @ pull
-        return self.risks((x[:, own] @ pull)[:, None] + left).mean(axis=1)
+        slopes = np.linalg.solve(self.covariance[np.ix_(own, own)], acting)
+        residuals = others[:, : slopes.shape[1]] - others[:, own] @ slopes
+        return self.risks((x[:, own] @ slopes)[:, None] + residuals).mean(axis=1)
 
 
 def _counts(linear: Floats, rng: np.random.Generator) -> dict[str, Floats]:
@@ -103,7 +107,7 @@ NUMBERS: dict[str, Callable[[Floats, np.random.Generator], dict[str, Floats]]] =
     "costs": lambda linear, rng: {"y": rng.gamma(2, np.exp(linear) / 2)},
     "counts": _counts,
 }
-ASKED: dict[str, dict[str, Any]] = {
+OPTIONS: dict[str, dict[str, Any]] = {
     "binary": {"positive": 1},
     "survival": {"time": "time", "positive": 1, "horizon": HORIZON},
     "competing": {"time": "time", "positive": 1, "censored": 0, "horizon": HORIZON},
@@ -113,55 +117,56 @@ ASKED: dict[str, dict[str, Any]] = {
 }
 FADING = (0.7, -0.5, 0.4, 0.3, -0.2, 0.1)
 SETTINGS = (
-    Setting("even spread", 80, 12, (1.0, 0.5, -0.5), 0.3),
-    Setting("long tails", 250, 25, FADING, 0.5),
-    Setting("growing spread", 150, 10, (2.0, 1.5, 1.0), 0.2, 10),
-    Setting("growing spread", 900, 15, (2.5, 1.0), 0.0, 9),
-    Setting("costs", 350, 12, (0.6, 0.4, -0.3), 0.3, 6),
-    Setting("counts", 300, 12, (0.5, -0.4, 0.2), 0.3, 2),
-    Setting("counts", 600, 8, (0.6, 0.3), 0.0, -1.2),
-    Setting("binary", 160, 25, (1.1, 0.7, -0.5), 0.4, -0.4),
-    Setting("binary", 350, 60, FADING, 0.0, -0.8),
-    Setting("binary", 1_500, 15, FADING, 0.6, -2.3),
-    Setting("binary", 500, 10, FADING, 0.3, -1.0, {"points": 5}),
-    Setting("binary", 300, 15, FADING, 0.3, -0.5, {"method": "lasso"}),
-    Setting("survival", 280, 18, FADING, 0.3, -0.8),
-    Setting("competing", 450, 10, (0.6, 0.4, -0.3), 0.2, -0.3),
-    Setting("multiclass", 320, 12, (0.5, -0.4, 0.9, 0.3), 0.2),
-    Setting("ordinal", 260, 16, FADING, 0.3),
+    LinearTruth("even spread", 80, 12, (1.0, 0.5, -0.5), 0.3),
+    LinearTruth("long tails", 250, 25, FADING, 0.5),
+    LinearTruth("growing spread", 150, 10, (2.0, 1.5, 1.0), 0.2, 10),
+    LinearTruth("growing spread", 900, 15, (2.5, 1.0), 0.0, 9),
+    LinearTruth("costs", 350, 12, (0.6, 0.4, -0.3), 0.3, 6),
+    LinearTruth("counts", 300, 12, (0.5, -0.4, 0.2), 0.3, 2),
+    LinearTruth("counts", 600, 8, (0.6, 0.3), 0.0, -1.2),
+    LinearTruth("binary", 160, 25, (1.1, 0.7, -0.5), 0.4, -0.4),
+    LinearTruth("binary", 350, 60, FADING, 0.0, -0.8),
+    LinearTruth("binary", 1_500, 15, FADING, 0.6, -2.3),
+    LinearTruth("binary", 500, 10, FADING, 0.3, -1.0, {"points": 5}),
+    LinearTruth("binary", 300, 15, FADING, 0.3, -0.5, {"method": "lasso"}),
+    LinearTruth("survival", 280, 18, FADING, 0.3, -0.8),
+    LinearTruth("competing", 450, 10, (0.6, 0.4, -0.3), 0.2, -0.3),
+    LinearTruth("multiclass", 320, 12, (0.5, -0.4, 0.9, 0.3), 0.2),
+    LinearTruth("ordinal", 260, 16, FADING, 0.3),
 )
 
 
 def run(bench: Bench) -> None:
-    studies = bench.tables or (4 if bench.quick else STUDIES)
+    studies = bench.tables_to_draw(20, when_quick=4)
     with bench.table("setting", "rows covered", "in each third", "target"):
         for setting in SETTINGS:
-            bench.measure(setting.name, coverage, setting, studies, bench.seed)
+            bench.measure(setting.name, _coverage, setting, studies, bench.seed)
         bench.note(f"Means of {studies} studies of one repeat; ± is the standard error.")
 
 
-def coverage(setting: Setting, studies: int, seed: int) -> tuple[str, str, str]:
+def _coverage(setting: LinearTruth, studies: int, seed: int) -> RowCells:
     found = np.array([_study(setting, np.random.default_rng([seed, n])) for n in range(studies)])
     whole, thirds = found.mean(), found.mean(axis=0)
     error = found.mean(axis=1).std(ddof=1) / np.sqrt(studies)
     target = met_or_missed("88 to 99%", 0.88 <= whole <= 0.99)
     if setting.kind in NUMBERS:
-        most = 1 if setting.kind == "counts" and setting.level < 0 else 0.98  # for small counts
+        # An interval of small counts has whole ends, and so covers more than it states.
+        most = 1 if setting.kind == "counts" and setting.level < 0 else 0.98
         met = 0.93 <= whole <= most and thirds.min() >= 0.9
         target = met_or_missed(f"93 to {most:.0%}, and 90% in each", met)
     return f"{whole:.1%} ± {100 * error:.1f}", ", ".join(f"{one:.1%}" for one in thirds), target
 
 
-def _study(setting: Setting, rng: np.random.Generator) -> Floats:
+def _study(setting: LinearTruth, rng: np.random.Generator) -> Floats:
     """Give the share that is covered in each third of the predictions."""
-    options = ASKED.get(setting.kind, {"numeric": "y"}) | setting.options
+    options = OPTIONS.get(setting.kind, {"numeric": "y"}) | setting.options
     table = setting.draw(setting.rows, rng)
     model = _recommended(table, Options.parse(target="y", repeats=1, order="none", **options))
     if setting.kind in NUMBERS:
-        fresh = setting.draw(FRESH_OUTCOMES, rng)
+        fresh = setting.draw(ROWS_FOR_NUMBERS, rng)
         truth = fresh[["y"]].to_numpy()
     else:
-        fresh = setting.draw(FRESH, rng)
+        fresh = setting.draw(ROWS_FOR_RISKS, rng)
         truth = setting.true_risks(fresh, model.names, rng)
     results = model.results(fresh, interval=True)
     lower, upper = (results.filter(regex=f"^{end}").to_numpy() for end in ("lower", "upper"))
@@ -171,7 +176,7 @@ def _study(setting: Setting, rng: np.random.Generator) -> Floats:
 
 
 def _recommended(table: pd.DataFrame, options: Options) -> Model:
-    """Leave out the stability and the non-linear reference, which change no model."""
+    """Do what `bare_study` does, but go on even where the check has a question."""
     dataset = examine(Source(table), options).dataset
     assert dataset is not None
     dataset, settings = settle(dataset, options)

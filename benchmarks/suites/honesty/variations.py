@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -12,37 +13,35 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from threadpoolctl import threadpool_limits
 
 import leanfit
-from benchmarks.bench import Bench, met_or_missed
-from leanfit.checker.prepare import prepare
-from leanfit.settings import Options
+from benchmarks.bench import Bench, RowCells, met_or_missed
+from benchmarks.measuring.studies import bare_study
+from benchmarks.measuring.timing import cpu_seconds
 from leanfit.study import run as study
-from leanfit.study.planning.resolve import resolve
-from leanfit.study.result import Result
 
 FRESH_ROWS = 20_000
-MARKERS = {"useless": 0.0, "weak": 0.25, "strong": 0.7}
+MARKERS = {"useless": 0.0, "weak": 0.25, "strong": 0.7}  # These are the markers' own effects.
 
 
 @dataclass(frozen=True)
-class Setting:
+class MarkerSetting:
     rows: int
     columns: int
-    event: bool
-    fixed: bool
+    event: bool  # The outcome is a yes or no, and otherwise a number.
+    fixed: bool  # The model keeps every column, and otherwise chooses them stepwise.
     per_group: int = 1
 
 
 SETTINGS = {
-    "a number, 100 rows, fixed": Setting(100, 4, event=False, fixed=True),
-    "a number, 300 rows, chosen": Setting(300, 15, event=False, fixed=False),
-    "a number, 60 groups, fixed": Setting(240, 4, event=False, fixed=True, per_group=4),
-    "an event, 150 rows, chosen": Setting(150, 10, event=True, fixed=False),
-    "an event, 1,000 rows, fixed": Setting(1000, 5, event=True, fixed=True),
+    "a number, 100 rows, fixed": MarkerSetting(100, 4, event=False, fixed=True),
+    "a number, 300 rows, chosen": MarkerSetting(300, 15, event=False, fixed=False),
+    "a number, 60 groups, fixed": MarkerSetting(240, 4, event=False, fixed=True, per_group=4),
+    "an event, 150 rows, chosen": MarkerSetting(150, 10, event=True, fixed=False),
+    "an event, 1,000 rows, fixed": MarkerSetting(1000, 5, event=True, fixed=True),
 }
 
 
 def run(bench: Bench) -> None:
-    tables = bench.tables or (10 if bench.quick else 100)
+    tables = bench.tables_to_draw(100, when_quick=10)
     with threadpool_limits(1):
         with bench.table("interval holds the gain", *MARKERS, "strong one found", "target"):
             for name, setting in SETTINGS.items():
@@ -55,15 +54,7 @@ def run(bench: Bench) -> None:
                 bench.measure(f"time: {rows:,} × {columns:,}", _cost, rows, columns)
 
 
-def _result(table: pd.DataFrame, **given: object) -> Result:
-    """Run a study without the stability and the reference, which change no score."""
-    options = Options.parse(target="y", **given)
-    dataset, _ = prepare(table, options)
-    settings = replace(resolve(options, dataset), resamples=0, reference=False)
-    return study.run_study(dataset, settings, jobs=1)
-
-
-def _with_markers(random: np.random.Generator, setting: Setting) -> pd.DataFrame:
+def _with_markers(random: np.random.Generator, setting: MarkerSetting) -> pd.DataFrame:
     """Each marker shares a part with the strongest variable, and with the rest of its group."""
     rows = setting.rows + FRESH_ROWS
     group = np.arange(rows) // setting.per_group
@@ -80,7 +71,7 @@ def _with_markers(random: np.random.Generator, setting: Setting) -> pd.DataFrame
     return table.assign(y=y * 1, **({"person": group} if setting.per_group > 1 else {}))
 
 
-def _fresh_score(table: pd.DataFrame, columns: list[str], setting: Setting) -> float:
+def _fresh_score(table: pd.DataFrame, columns: list[str], setting: MarkerSetting) -> float:
     """Fit by scikit-learn, with no penalty, and score on fresh rows."""
     x, y, rows = table[columns].assign(level=1).to_numpy(), table.y.to_numpy(), setting.rows
     if setting.event:
@@ -90,19 +81,20 @@ def _fresh_score(table: pd.DataFrame, columns: list[str], setting: Setting) -> f
     return root_mean_squared_error(y[rows:], fit.predict(x[rows:]))
 
 
-def _coverage(setting: Setting, tables: int, seed: int) -> list[object]:
+def _coverage(setting: MarkerSetting, tables: int, seed: int) -> RowCells:
     given = {"added_value": list(MARKERS), "metric": "auroc" if setting.event else "rmse"}
     given |= {"keep": "*"} if setting.fixed else {"method": "stepwise"}
     given |= {"groups": "person" if setting.per_group > 1 else "none", "repeats": 3}
     held, found = np.zeros(len(MARKERS)), 0
     for index in range(tables):
         table = _with_markers(np.random.default_rng([seed, index, setting.rows]), setting)
-        result = _result(table[: setting.rows], **given)
+        result = bare_study(table[: setting.rows], target="y", jobs=1, **given)
         names = list(result.choices[result.recommended].model.names)
         without = _fresh_score(table, names, setting)
-        for place, marker in enumerate(MARKERS):
-            low, high = result.what_if.added_value[marker].interval
+        intervals = {marker: result.what_if.added_value[marker].interval for marker in MARKERS}
+        for place, (marker, (low, high)) in enumerate(intervals.items()):
             held[place] += low <= _fresh_score(table, [*names, marker], setting) - without <= high
+        low, high = intervals["strong"]
         found += low > 0 if setting.event else high < 0
     shares = [f"{one / tables:.0%}" for one in (*held, found)]
     return [*shares, met_or_missed("90%", held.min() >= 0.9 * tables)]
@@ -115,24 +107,26 @@ def _sum_of_effects(seed: list[int], rows: int, columns: int, effects: int) -> p
     return pd.DataFrame(np.column_stack([x, y]), columns=[*map("x{}".format, range(columns)), "y"])
 
 
-def _trends(rows: int, columns: int, effects: int, tables: int, seed: int) -> list[object]:
+def _trends(rows: int, columns: int, effects: int, tables: int, seed: int) -> RowCells:
     each = (_sum_of_effects([seed, index], rows, columns, effects) for index in range(tables))
-    seen = Counter(_result(table).what_if.learning_curve.rising for table in each)
+    results = (bare_study(table, target="y", jobs=1) for table in each)
+    seen = Counter(result.what_if.learning_curve.rising for result in results)
     return [seen[True], seen[False], seen[None]]
 
 
-def _cost(rows: int, columns: int) -> list[object]:
-    table, in_curve, curve = _sum_of_effects([0], rows, columns, 10), [], study.learning_curve
+def _cost(rows: int, columns: int) -> RowCells:
+    """Time a plain run, the share of it that its learning curve takes, and `alternatives`."""
+    table = _sum_of_effects([0], rows, columns, 10)
+    learning_curve, in_curve = study.learning_curve, []
 
-    def timed_curve(*given: object) -> object:
-        started, found = time.process_time(), curve(*given)
+    def timed_curve(*given: Any) -> object:
+        started = time.process_time()
+        curve = learning_curve(*given)
         in_curve.append(time.process_time() - started)
-        return found
+        return curve
 
     def seconds(**given: object) -> float:
-        started = time.process_time()
-        leanfit.run(table, "y", jobs=1, **given)
-        return time.process_time() - started
+        return cpu_seconds(leanfit.run, table, "y", jobs=1, **given)
 
     leanfit.run(table[:100], "y", repeats=1, folds=2, jobs=1)  # This loads the kernels.
     with patch.object(study, "learning_curve", timed_curve):

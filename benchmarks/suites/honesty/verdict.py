@@ -3,6 +3,8 @@
 Each table gets the default study, less the parts that have no say in the verdict.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from joblib import Parallel, delayed
 
@@ -13,7 +15,7 @@ from benchmarks.tables.population import TARGET
 from leanfit import InputError
 from leanfit.study.result import Verdict
 
-TABLES, QUICK_TABLES = 3, 1  # A rate for one setting takes some hundred: see --tables.
+# A setting's name is part of its seed, so another name draws other tables.
 FOR_TUNING = {
     "noise, yes or no": KnownEffect("yes or no", 120),
     "noise, 20 rows": KnownEffect("number", 20, 5),
@@ -64,37 +66,54 @@ KEPT_BACK = {
     "in time, numbers": KnownEffect("number", 400, 6, 7, memory=0.6),
     "seasons, strong": KnownEffect("number", 480, 3, 12, effect="season", memory=0.2),
 }
+# Each column gives the share of studies with at least this verdict.
 SHARES = {"signal": Verdict.WEAK, "confident": Verdict.CLEAR, "model given": Verdict.TOO_FEW_UNITS}
 
 
+@dataclass(frozen=True)
+class Target:
+    """A bound on the share of studies with at least this verdict, over all settings of a kind."""
+
+    name: str
+    verdict: Verdict
+    bound: float
+    is_power: bool = False  # Power should reach its bound, and false alarms stay under theirs.
+
+    def judged(self, share: float) -> str:
+        if self.is_power:
+            return met_or_missed(f"at least {self.bound:.0%}", share >= self.bound)
+        return met_or_missed(f"at most {self.bound:.0%}", share <= self.bound)
+
+
 def run(bench: Bench) -> None:
-    tables = bench.tables or (QUICK_TABLES if bench.quick else TABLES)
-    for title, trials in ("for tuning", FOR_TUNING), ("kept back", KEPT_BACK):
-        pooled: dict[tuple[str, Verdict, float], list[Verdict]] = {}
-        with bench.table(title, "size", "z", "tables", *SHARES), Parallel(n_jobs=2) as parallel:
-            for name in (name for name in trials if bench.wants(f"{title} {name}")):
-                trial, seeds = (
-                    trials[name],
-                    ([bench.seed, k, *name.encode()] for k in range(tables)),
-                )
-                with bench.attempt(name):
-                    found = parallel(delayed(judge)(trial, seed) for seed in seeds)
-                    shares = (f"{_share(found, least):.0%}" for least in SHARES.values())
-                    bench.row(name, f"{trial.rows} × {trial.columns}", trial.z, tables, *shares)
-                    for target in _targets(trial):
-                        pooled.setdefault(target, []).extend(found)
-        with bench.table(f"{title}, pooled", "tables", "share", "target"):
-            for (name, least, bound), found in pooled.items():
-                share, is_power = _share(found, least), bound > 0.5
-                target = f"at {'least' if is_power else 'most'} {bound:.0%}"
-                met = share >= bound if is_power else share <= bound
-                bench.row(name, len(found), f"{share:.1%}", met_or_missed(target, met))
+    _measure(bench, "for tuning", FOR_TUNING)
+    _measure(bench, "kept back", KEPT_BACK)
 
 
-def judge(trial: KnownEffect, seed: list[int]) -> Verdict:
-    frame = trial.sample(np.random.default_rng(seed))
+def _measure(bench: Bench, title: str, settings: dict[str, KnownEffect]) -> None:
+    tables = bench.tables_to_draw(3, when_quick=1)  # A rate for one setting takes some hundred.
+    pooled: dict[Target, list[Verdict]] = {}
+    with bench.table(title, "size", "z", "tables", *SHARES), Parallel(n_jobs=2) as parallel:
+        for name, effect in settings.items():
+            if not bench.wants(f"{title} {name}"):
+                continue
+            seeds = [[bench.seed, table, *name.encode()] for table in range(tables)]
+            with bench.attempt(name):
+                found = parallel(delayed(_verdict)(effect, seed) for seed in seeds)
+                shares = (f"{_share(found, least):.0%}" for least in SHARES.values())
+                bench.row(name, f"{effect.rows} × {effect.columns}", effect.z, tables, *shares)
+                for target in _targets(effect):
+                    pooled.setdefault(target, []).extend(found)
+    with bench.table(f"{title}, pooled", "tables", "share", "target"):
+        for target, found in pooled.items():
+            share = _share(found, target.verdict)
+            bench.row(target.name, len(found), f"{share:.1%}", target.judged(share))
+
+
+def _verdict(effect: KnownEffect, seed: list[int]) -> Verdict:
+    frame = effect.sample(np.random.default_rng(seed))
     try:
-        return bare_study(frame, target=TARGET, jobs=1, **trial.options).verdict
+        return bare_study(frame, target=TARGET, jobs=1, **effect.options).verdict
     except InputError:  # A question stops the study, so it reports no signal.
         return Verdict.NO_SIGNAL
 
@@ -103,15 +122,15 @@ def _share(found: list[Verdict], least: Verdict) -> float:
     return float(np.mean([one >= least for one in found]))
 
 
-def _targets(trial: KnownEffect) -> list[tuple[str, Verdict, float]]:
-    if not trial.z:
-        name, most = ("walks", (0.1, 0.05)) if trial.memory == 1 else ("noise", (0.07, 0.03))
+def _targets(effect: KnownEffect) -> list[Target]:
+    if not effect.z:
+        name, weak, clear = ("walks", 0.1, 0.05) if effect.memory == 1 else ("noise", 0.07, 0.03)
         return [
-            (f"{name}: a signal", Verdict.WEAK, most[0]),
-            (f"{name}: a confident one", Verdict.CLEAR, most[1]),
+            Target(f"{name}: a signal", Verdict.WEAK, weak),
+            Target(f"{name}: a confident one", Verdict.CLEAR, clear),
         ]
-    if trial.rows // trial.group_size < 40:
+    if effect.rows // effect.group_size < 40:  # No power is promised among so few units.
         return []
-    if trial.z >= 9:
-        return [("strong effects: a confident signal", Verdict.CLEAR, 0.85)]
-    return [("effects: a signal", Verdict.WEAK, 0.85)]
+    if effect.z >= 9:
+        return [Target("strong effects: a confident signal", Verdict.CLEAR, 0.85, is_power=True)]
+    return [Target("effects: a signal", Verdict.WEAK, 0.85, is_power=True)]

@@ -3,12 +3,13 @@
 import json
 import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.bench import Bench, Unavailable, duration, factor, met_or_missed
-from benchmarks.lasso.problems import Lasso
+from benchmarks.bench import Bench, RowCells, Unavailable, duration, speedup_cells
+from benchmarks.lasso.problems import Lasso, inner_fold
 from benchmarks.lasso.solvers import PEERS, solver
 from benchmarks.lasso.tuning import Tuning, tuned
 from benchmarks.measuring.profiler import where_a_run_goes
@@ -18,7 +19,8 @@ from benchmarks.tables.public import r_table
 from leanfit.study.protocols import ClassicProtocol
 
 REPEATS = ClassicProtocol.repeats
-SCRIPT_REPEATS = 2  # the script's further repeats cost the same, and are scaled
+SCRIPT_REPEATS = 2  # Every repeat of the script costs the same, so its time is scaled up.
+LEAST_SPEEDUP = 10
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,11 @@ class Cohort:
 
     name: str
     time: str
-    death: tuple[str, int]
+    death: tuple[str, int]  # This is the status column, and its code for a death.
     drop: tuple[str, ...]
 
     def frame(self) -> pd.DataFrame:
-        """The complete rows, as the script imputes nothing; without ties, on which peers differ."""
+        """Drop incomplete rows, since the script imputes nothing. Break ties, where peers vary."""
         frame = r_table("survival", self.name).drop(columns=list(self.drop)).dropna()
         status, dead = self.death
         frame["died"] = 1 * (frame.pop(status) == dead)
@@ -51,22 +53,16 @@ def run(bench: Bench) -> None:
             "The script takes the table encoded, chooses by partial likelihood, which is cheaper "
             "than leanfit's C index, and makes no intervals or report."
         )
-        for cohort in COHORTS[: 1 if bench.quick else None]:
+        for cohort in bench.first_if_quick(COHORTS):
             bench.measure(f"{cohort.name}, {REPEATS} repeats", _race, cohort, bench)
 
 
-def _race(cohort: Cohort, bench: Bench) -> tuple[str, ...]:
+def _race(cohort: Cohort, bench: Bench) -> RowCells:
     frame, file = cohort.frame(), bench.scratch / "table.csv"
     frame.to_csv(file, index=False)
     whole = _encoded(frame, cohort.time)
-    falling = np.argsort(-whole.y[:, 0])
-    for name, values in (
-        ("x", whole.x[falling]),
-        ("y", whole.y[falling]),
-        ("lambdas", whole.lambdas),
-    ):
-        values.T.tofile(bench.scratch / name)
-    rows = np.sort(np.random.default_rng(0).permutation(len(frame))[: len(frame) * 16 // 25])
+    _write_for_the_script(whole, bench.scratch)
+    rows = inner_fold(len(frame))
     fold = replace(whole, x=np.asfortranarray(whole.x[rows]), y=whole.y[rows])
     peer, name, settings = _fastest(fold, bench)
     arguments = file, "--target=died", f"--time={cohort.time}", "--protocol=classic"
@@ -83,34 +79,35 @@ def _race(cohort: Cohort, bench: Bench) -> tuple[str, ...]:
         in_repeats, scores["its"] = map(float, done.stdout.split())
         return done.seconds + in_repeats * (REPEATS / SCRIPT_REPEATS - 1)
 
-    ours()  # compiles
+    ours()  # This compiles.
     own, theirs = time_in_turns({"ours": ours, "script": script}, 1).values()
     np.testing.assert_allclose(scores["ours"], scores["its"], atol=0.02)
-    judged = met_or_missed("10×", theirs >= 10 * own)
-    if theirs < 10 * own:
-        bench.note(
-            f"The study of {cohort.name} takes {where_a_run_goes(bench.scratch, *arguments)}."
-        )
-    return (
-        duration(own),
-        f"{name} ({settings.label})",
-        duration(theirs),
-        factor(theirs / own),
-        judged,
-    )
+    if theirs < LEAST_SPEEDUP * own:
+        parts = where_a_run_goes(bench.scratch, *arguments)
+        bench.note(f"The study of {cohort.name} takes {parts}.")
+    against = f"{name} ({settings.label})", duration(theirs)
+    return duration(own), *against, *speedup_cells(theirs / own, LEAST_SPEEDUP)
+
+
+def _write_for_the_script(problem: Lasso, folder: Path) -> None:
+    """Write raw doubles in column-major order, with the rows in falling order of time."""
+    falling = np.argsort(-problem.y[:, 0])
+    problem.x[falling].T.tofile(folder / "x")
+    problem.y[falling].T.tofile(folder / "y")
+    problem.lambdas.tofile(folder / "lambdas")
 
 
 def _encoded(frame: pd.DataFrame, time: str) -> Lasso:
-    """With the classic protocol's terms, and its 200 penalties."""
+    """Encode the table as the classic protocol does, and take its 200 penalties."""
     y, frame = frame[[time, "died"]].to_numpy(float), frame.drop(columns=[time, "died"])
     few = list(frame.columns[frame.nunique() <= 10])
     design = pd.get_dummies(frame, columns=few, drop_first=True, dtype=float)
     problem = Lasso.standardised(design.to_numpy(float), y, "cox")
-    return replace(problem, lambdas=np.geomspace(*problem.lambdas[[0, -1]], 200))
+    return replace(problem, lambdas=np.geomspace(problem.lambdas[0], problem.lambdas[-1], 200))
 
 
 def _fastest(fold: Lasso, bench: Bench) -> tuple[str, str, Tuning]:
-    """The peer whose path on one inner fold is quickest at equal accuracy."""
+    """Find the peer whose path is quickest at equal accuracy, with its version and settings."""
     found = []
     for peer in PEERS["cox"]:
         with bench.attempt(peer), solver(peer, fold) as paths:
@@ -120,11 +117,8 @@ def _fastest(fold: Lasso, bench: Bench) -> tuple[str, str, Tuning]:
     return min(found, key=lambda one: one[2].seconds)
 
 
-def _script(peer: str) -> tuple[str, ...]:
+def _script(peer: str) -> list[str]:
     if peer == "glmnet":
-        return interpreter(peer)[0], "glmnet_cox_study.R"
-    return (
-        sys.executable if peer == "Coxnet" else interpreter(peer)[0],
-        "cox_study.py",
-        peer.lower(),
-    )
+        return [interpreter(peer)[0], "glmnet_cox_study.R"]
+    python = sys.executable if peer == "Coxnet" else interpreter(peer)[0]
+    return [python, "cox_study.py", peer.lower()]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import leanfit
-from benchmarks.bench import Bench, duration, factor, memory, met_or_missed
+from benchmarks.bench import Bench, RowCells, duration, factor, memory, met_or_missed
 from benchmarks.measuring import growth
 from benchmarks.measuring.growth import (
     MOST_GROWTH,
@@ -56,7 +56,7 @@ def _of_family(family: str) -> dict[str, Step]:
     return {f"{family}: {name}": step for name, step in steps.items()}
 
 
-# Those of a group run together, since the later ones use the first one's model.
+# The steps of a group run together, since the later ones use the first one's model.
 GROUPS: dict[str, dict[str, Step]] = {
     **{family: _of_family(family) for family in BY_FAMILY},
     "options": {
@@ -93,7 +93,7 @@ def run(bench: Bench) -> None:
                 bench.row(name, *_cells(cost))
 
 
-def _cells(cost: StepCost) -> tuple[str, ...]:
+def _cells(cost: StepCost) -> RowCells:
     return (
         duration(cost.small),
         duration(cost.large),
@@ -104,6 +104,7 @@ def _cells(cost: StepCost) -> tuple[str, ...]:
 
 
 def _files(population: Population, bench: Bench) -> Files:
+    """Write each family's table, one with a score and weights, and two halves to be joined."""
     files = Files.of(population, tuple(BY_FAMILY), bench.scratch / population.shape, bench.seed)
     frame, rng = pd.read_csv(files.table("binary")), np.random.default_rng(bench.seed)
     extras = {"score": frame.x0 + frame.x4, "weight": rng.uniform(0.5, 2, len(frame))}

@@ -7,9 +7,9 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.bench import Bench, Unavailable, duration, factor, met_or_missed
+from benchmarks.bench import Bench, RowCells, Unavailable, duration, factor, met_or_missed
 from benchmarks.lasso.problems import ACCURACY, Lasso, heart_fold, ixi_fold, simulated, simulated_as
-from benchmarks.lasso.solvers import PEERS, Solver, cpu_seconds, solver
+from benchmarks.lasso.solvers import PEERS, Solver, per_call, solver
 from benchmarks.lasso.tuning import Tuning, calls_for, tuned
 from benchmarks.measuring.timing import time_in_turns
 from benchmarks.tables.population import Population
@@ -18,10 +18,10 @@ from benchmarks.tables.population import Population
 @dataclass(frozen=True)
 class Workload:
     name: str
-    source: Callable[[int], Lasso]  # from a seed
-    target: float
-    quick: bool = True
-    gram_floor: bool = False  # within 20% of forming the Gram matrix also meets the target
+    source: Callable[[int], Lasso]  # It takes a seed.
+    least_speedup: float
+    quick: bool = True  # It also runs with --quick.
+    gram_floor: bool = False  # A time within 20% of forming the Gram matrix also meets the target.
 
 
 def _plain(rows: int, columns: int, prevalence: float | None = 0.5) -> Callable[[int], Lasso]:
@@ -58,20 +58,22 @@ def run(bench: Bench) -> None:
                 bench.measure(workload.name, _race, workload, bench)
 
 
-def _race(workload: Workload, bench: Bench) -> tuple[str, ...]:
+def _race(workload: Workload, bench: Bench) -> RowCells:
     problem = workload.source(bench.seed)
 
     def ours(calls: int) -> tuple:
-        return cpu_seconds(lambda: problem.fit().coef, calls)
+        return per_call(lambda: problem.fit().coef, calls)
 
-    error = problem.error(ours(1)[1])  # also compiles, and loads every BLAS that it uses
+    error = problem.error(ours(1)[1])  # This also compiles, and loads every BLAS that it uses.
     with threadpool_limits(1), ExitStack() as stack:
         seconds = ours(1)[0]
-        rivals, calls = _rivals(problem, patience(seconds), bench, stack), calls_for(seconds)
+        # A peer that is still inaccurate when it takes this long is not tuned further.
+        to_beat = max(10 * seconds, 3.0)
+        rivals, calls = _rivals(problem, to_beat, bench, stack), calls_for(seconds)
         turns = {"leanfit": lambda: ours(calls)[0]}
         turns |= {rival: partial(_turn, *rival) for rival in rivals}
         if workload.gram_floor:
-            turns["Gram"] = lambda: cpu_seconds(lambda: problem.x.T @ problem.x, calls)[0]
+            turns["Gram"] = lambda: per_call(lambda: problem.x.T @ problem.x, calls)[0]
         slow = any(settings.seconds > 2 for _, settings in rivals)
         times = time_in_turns(turns, 3 if bench.quick or slow else 5)
     own = (duration(times["leanfit"]), f"{error:.0e}")
@@ -80,7 +82,7 @@ def _race(workload: Workload, bench: Bench) -> tuple[str, ...]:
     fastest = min(rivals, key=times.__getitem__)
     peer, settings = fastest
     ratio = times[fastest] / times["leanfit"]
-    target, met = f"{workload.target}×", ratio >= workload.target
+    target, met = f"{workload.least_speedup}×", ratio >= workload.least_speedup
     if workload.gram_floor:
         target += f", or 1.2 × forming the Gram matrix ({duration(times['Gram'])})"
         met |= times["leanfit"] <= 1.2 * times["Gram"]
@@ -92,11 +94,6 @@ def _race(workload: Workload, bench: Bench) -> tuple[str, ...]:
         factor(ratio),
         met_or_missed(target, met and error <= ACCURACY),
     )
-
-
-def patience(own_seconds: float) -> float:
-    """A peer that is still inaccurate after so long is not tuned further."""
-    return max(10 * own_seconds, 3.0)
 
 
 def _rivals(

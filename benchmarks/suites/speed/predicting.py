@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.bench import Bench, duration, memory, met_or_missed
+from benchmarks.bench import Bench, RowCells, duration, memory, met_or_missed
 from benchmarks.measuring.studies import bare_study
 from benchmarks.measuring.timing import LEANFIT, Finished, execute, median_run
 from benchmarks.tables.population import Population, write_csv
@@ -17,10 +17,12 @@ PLAIN = Population(1000, 10)
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of model: the table and the options of its study, and the arguments of `predict`."""
+
     family: str = "binary"
     population: Population = PLAIN
-    options: dict[str, Any] = field(default_factory=lambda: {"method": "lasso"})  # of the study
-    arguments: tuple[str, ...] = ()  # of `predict`
+    options: dict[str, Any] = field(default_factory=lambda: {"method": "lasso"})
+    arguments: tuple[str, ...] = ()
 
 
 KINDS = {
@@ -43,11 +45,9 @@ def run(bench: Bench) -> None:
                 bench.measure(name, _predicting, kind, many, bench)
 
 
-def _predicting(kind: Kind, many: int, bench: Bench) -> tuple[str, ...]:
-    table, model = (
-        SimulatedTable.of(kind.family, kind.population, bench.seed),
-        bench.scratch / "m.json",
-    )
+def _predicting(kind: Kind, many: int, bench: Bench) -> RowCells:
+    table = SimulatedTable.of(kind.family, kind.population, bench.seed)
+    model = bench.scratch / "model.json"
     quickly = {"repeats": 1, "folds": 2, "inner_folds": 3}
     result = bare_study(table.frame, **table.options, **kind.options, **quickly)
     result.choices["best"].model.save(model)
@@ -68,7 +68,7 @@ def _predicting(kind: Kind, many: int, bench: Bench) -> tuple[str, ...]:
 
 
 def _new_rows(population: Population, bench: Bench) -> Path:
-    """With an exposure, which the other kinds of model pass over."""
+    """Write rows to predict. They have the exposure that counts need, which other models ignore."""
     file = bench.scratch / f"{population.shape} {population.blanks}.csv"
     if not file.exists():
         write_csv(population.frame(np.random.default_rng(bench.seed + 1)).assign(years=2), file)

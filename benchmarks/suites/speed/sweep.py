@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.bench import Bench, duration, factor, memory, met_or_missed, progress
+from benchmarks.bench import Bench, RowCells, duration, factor, memory, met_or_missed, progress
 from benchmarks.measuring import growth
 from benchmarks.measuring.growth import MOST_GROWTH, ONE_REPEAT, Files, Step, StepCost
 from benchmarks.measuring.studies import bare_study
@@ -89,7 +89,7 @@ def _sweep(kind: str, pair: tuple[Population, Population], bench: Bench) -> dict
     return costs
 
 
-def _worst(costs: dict[str, StepCost]) -> tuple[str, ...]:
+def _worst(costs: dict[str, StepCost]) -> RowCells:
     steepest, steep = max(costs.items(), key=lambda step: step[1].growth)
     fullest, full = max(costs.items(), key=lambda step: step[1].peak / step[1].bound)
     return (

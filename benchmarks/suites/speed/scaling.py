@@ -1,6 +1,7 @@
 """The cost of a default study over rows × columns, for every family."""
 
-from benchmarks.bench import Bench, duration, factor, met_or_missed, progress
+from benchmarks.bench import Bench, RowCells, duration, factor, met_or_missed, progress
+from benchmarks.measuring.growth import MOST_GROWTH
 from benchmarks.measuring.studies import EstimatedCost
 from benchmarks.tables.population import Population
 from benchmarks.tables.scenarios import BY_FAMILY, SimulatedTable
@@ -13,8 +14,7 @@ SHAPES = (
     (100, 20_000),
     (1000, 10_000),
 )
-QUICK_CELLS = 200_000
-MOST_GROWTH = 12
+MOST_CELLS_WHEN_QUICK = 200_000
 
 
 def run(bench: Bench) -> None:
@@ -30,23 +30,22 @@ def run(bench: Bench) -> None:
             return f"{duration(cost.study)} ({cost.problem.settings.repeats})"
         return "**failed**"
 
-    for family in families:  # compiles
+    for family in families:  # This compiles.
         table = SimulatedTable.of(family, Population(200, 120), bench.seed)
         EstimatedCost.of(table.frame, **table.options)
     with bench.table("CPU time (repeats)", *families):
         bench.note("Estimated from one inner fold, without stability, reference or report.")
         for rows, columns in SHAPES:
-            if rows * columns <= QUICK_CELLS or not bench.quick:
-                bench.row(
-                    f"{rows:,} × {columns:,}", *(cell(one, rows, columns) for one in families)
-                )
+            if rows * columns <= MOST_CELLS_WHEN_QUICK or not bench.quick:
+                cells = [cell(family, rows, columns) for family in families]
+                bench.row(f"{rows:,} × {columns:,}", *cells)
     with bench.table("one repeat", "steepest step", "growth", "target"):
         for family in families:
             bench.measure(family, _steepest, repeat[family])
 
 
-def _steepest(seconds: dict[tuple[int, int], float]) -> tuple[str, ...]:
-    """Of the steps to ten times the rows or, from a wide table, the columns."""
+def _steepest(seconds: dict[tuple[int, int], float]) -> RowCells:
+    """Find the costliest step to ten times the rows or, from a wide table, the columns."""
     steps = [((rows, columns), (10 * rows, columns)) for rows, columns in seconds]
     steps += [((rows, wide), (rows, 10 * wide)) for rows, wide in seconds if wide > rows]
     growth, *step = max((seconds[b] / seconds[a], a, b) for a, b in steps if b in seconds)

@@ -1,4 +1,4 @@
-"""Default runs, on two cores, of the ordinary tables on which an earlier release was slow."""
+"""Default runs, on two cores, of the ordinary tables on which version 0.1.0 was slow."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,19 +7,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.bench import Bench, duration, factor, memory, met_or_missed
+from benchmarks.bench import Bench, RowCells, duration, memory, speedup_cells
 from benchmarks.measuring import release
 from benchmarks.measuring.timing import leanfit_run
 from benchmarks.tables.league import LEAGUE
 from benchmarks.tables.population import TARGET, Population, write_csv
 
-RECORDED_HEART = 7.7  # seconds, on the machine of the times below
+RECORDED_HEART = 7.7  # Version 0.1.0 took these seconds on the machine of the times below.
 
 
 def _real(name: str, file: Path, _: int) -> list[str]:
     (entry,) = (one for one in LEAGUE if one.name == name)
-    entry.frame().to_csv(file, index=False)
-    return [str(file), f"--target={entry.target}"]
+    return entry.arguments(file)
 
 
 def _numbers(population: Population, file: Path, seed: int) -> list[str]:
@@ -27,7 +26,7 @@ def _numbers(population: Population, file: Path, seed: int) -> list[str]:
 
 
 def _many_levels(file: Path, seed: int) -> list[str]:
-    """Five numbers that matter, and ten columns that do not."""
+    """Five numbers matter, and ten columns of levels do not."""
     rng = np.random.default_rng(seed)
     frame = Population(1000, 5, true=5).frame(rng)
     levels = pd.DataFrame(rng.integers(100, size=(len(frame), 10))).add_prefix("c")
@@ -35,8 +34,8 @@ def _many_levels(file: Path, seed: int) -> list[str]:
     return [str(file), f"--target={TARGET}"]
 
 
-# The table, the release's recorded seconds, and how much faster a run must be.
-CLIFFS = {
+# Each has a function that writes it, the recorded seconds of version 0.1.0, and the least speedup.
+SLOW_TABLES = {
     "Caravan, 5,000 × 85": (partial(_real, "Caravan"), 276, 20),
     "1,000 rows, ten columns of 100 levels": (_many_levels, 129, 8),
     "1,000 × 1,000": (partial(_numbers, Population(1000, 1000)), 65, 4),
@@ -46,20 +45,19 @@ CLIFFS = {
 
 
 def run(bench: Bench) -> None:
-    header = ("default run", "repeats", "leanfit", "peak memory", "release", "ratio", "target")
-    for population in Population(100, 120), Population(200, 20, levels=5):  # compiles
+    for population in Population(100, 120), Population(200, 20, levels=5):  # This compiles.
         leanfit_run(*_numbers(population, bench.scratch / "table.csv", 0), "--repeats=1")
-    with bench.table(*header):
-        for name, cliff in CLIFFS.items():
-            bench.measure(name, _cliff, *cliff, bench)
+    ours = "default run", "repeats", "leanfit", "peak memory"
+    with bench.table(*ours, "version 0.1.0", "ratio", "target"):
+        for name, workload in SLOW_TABLES.items():
+            bench.measure(name, _against_the_first, *workload, bench)
 
 
-def _cliff(
-    write: Callable[[Path, int], list[str]], recorded: float, target: float, bench: Bench
-) -> tuple[object, ...]:
+def _against_the_first(
+    write: Callable[[Path, int], list[str]], recorded: float, least_speedup: float, bench: Bench
+) -> RowCells:
     arguments = write(bench.scratch / "table.csv", bench.seed)
-    before = release.seconds(bench, arguments, recorded / RECORDED_HEART)
+    before = release.seconds_of_first(bench, arguments, recorded / RECORDED_HEART)
     done = leanfit_run(*arguments)
-    ratio = before / done.seconds
     ours = done.repeats, duration(done.seconds), memory(done.peak)
-    return *ours, duration(before), factor(ratio), met_or_missed(f"{target}×", ratio >= target)
+    return *ours, duration(before), *speedup_cells(before / done.seconds, least_speedup)
