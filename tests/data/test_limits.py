@@ -51,7 +51,7 @@ def test_limits_name_the_way_out(tmp_path, monkeypatch, form, limit, value, mess
     path = tmp_path / f"table.{form}"
     writer = {"xlsx": "to_excel", "parquet": "to_parquet", "dta": "to_stata"}.get(form, "to_csv")
     getattr(clean(), writer)(path, **{"write_index" if form == "dta" else "index": False})
-    monkeypatch.setattr(limits, "_TRIFLE", 0)  # this table stands for a large one
+    monkeypatch.setattr(limits, "_UNCHECKED_BYTES", 0)  # This table stands for a large one.
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(InputError, match=message):
         dataset(clean() if form == "frame" else path)
