@@ -9,13 +9,14 @@ from leanfit.cli.validation import validation_text
 from leanfit.report.render import validation_report
 from leanfit.report.summary import validation_summary
 from tests.outcomes import OPTIONS, with_outcome
+from tests.tables import quick
 
 BOTH = ["dose", "ward"]
 
 
 def fitted(family):
-    options = {"repeats": 1, "jobs": 1, "keep": BOTH, "only": BOTH, **OPTIONS[family]}
-    return leanfit.run(with_outcome(family, 300), "y", **options).model()
+    options = {"keep": BOTH, "only": BOTH, "method": "kbest", **OPTIONS[family]}
+    return quick(with_outcome(family, 300), **options).model()
 
 
 @pytest.fixture(scope="module")

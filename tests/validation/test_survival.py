@@ -52,7 +52,7 @@ def test_a_study_that_ends_on_one_day_states_the_risk_by_then():
 def test_a_held_back_part_with_short_follow_up_is_judged_earlier():
     later = ending_at(0.75, with_outcome("survival", 400, seed=1))
     table = pd.concat([with_outcome("survival").assign(part="a"), later.assign(part="b")])
-    options = {"time": "years", "horizon": 2, "method": "kbest", "repeats": 1}
+    options = {"time": "years", "horizon": 2, "method": "kbest", "repeats": 1, "jobs": 1}
     study = leanfit.run(table, "y", test="part=b", **options)
     assert (study.model().follow_up.horizon, study.test.outcome.horizon) == (2, 0.75)
     assert study.test.predictions[:, 0] == pytest.approx(study.model().predict(later, horizon=0.75))

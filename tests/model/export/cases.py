@@ -23,7 +23,7 @@ from tests.model.examples import (
 
 
 def respelled():
-    """Rows of text, as a table loaded from a CSV holds them."""
+    """Give rows of text, as a table that was loaded from a CSV file holds them."""
     typical = dict.fromkeys(("age", "chol", "grade", "dose"), "2")
     typical |= {"pain": "Sharp", "gene": "AA", "smoker": "True"}
     spellings = {
@@ -149,14 +149,13 @@ CASES = {
 }
 each_case = pytest.mark.parametrize(("fitted", "rows"), CASES.values(), ids=CASES)
 WIDE = wide(2500)
-THOUSANDS = model(
-    numeric("x", 1e-3, -2e4, sd=1e4), link="identity", written=Written(decimal=",")
-)  # where 22.739 could mean either
+# In this model's training file, 22.739 could mean thousands or a decimal.
+THOUSANDS = model(numeric("x", 1e-3, -2e4, sd=1e4), link="identity", written=Written(decimal=","))
 BLANK_NUMBER = [{"a": 11.0, "g": None}, {"a": None, "g": "p"}]
 
 
 def assert_agrees(found, fitted, rows, **options):
-    """`found` holds a dict of the results for each row. Notes are compared where it has them."""
+    """Compare `found`, a dict of results for each row, with `predict`. Notes may be absent."""
     expected = fitted.results(pd.DataFrame(rows), **options).to_dict("records")
     for one, wanted, row in zip(found, expected, rows, strict=True):
         if "notes" not in one:

@@ -14,7 +14,7 @@ from tests.needs import absent
 
 @pytest.fixture(scope="session")
 def program():
-    """Finds an installed program; without it a test is skipped, or fails in CI."""
+    """Give a function that finds a program. Without it, a test is skipped, or fails in CI."""
 
     def find(name, *folders):
         path = os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")])
@@ -28,7 +28,7 @@ def program():
 
 @pytest.fixture(scope="session")
 def postgres(program):
-    """A connection to a server of our own, which listens only on a socket in a private folder."""
+    """Start a PostgreSQL server that listens only on a socket in a private folder, and connect."""
     import psycopg
 
     pg_ctl = program("pg_ctl", *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
@@ -56,7 +56,7 @@ def postgres(program):
 
 @pytest.fixture(scope="session")
 def mariadb(program):
-    """The same for MariaDB, with its default collation, which ignores case and accents."""
+    """Start MariaDB in the same way. Its default collation ignores case and accents."""
     import pymysql
 
     server, install = program("mariadbd", "/usr/sbin"), program("mariadb-install-db")

@@ -1,5 +1,6 @@
 """The calculator is recalculated in LibreOffice, with each row typed into a copy of its sheet."""
 
+import csv
 import datetime
 import io
 import subprocess
@@ -23,6 +24,8 @@ from tests.model.examples import (
 )
 from tests.model.export.cases import BLANK_NUMBER, CASES, THOUSANDS, assert_agrees
 
+# This asks for UTF-8, unrounded numbers and every sheet. It takes half as long as saving workbooks.
+EACH_SHEET_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,true,false,false,false,false,-1"
 WIDE = wide(300)
 DATED = model(numeric("day", 1e-3, 19000.0, sd=1e3), written=Written(dates=("day",)))
 SHEET_CASES = CASES | {
@@ -34,41 +37,58 @@ SHEET_CASES = CASES | {
 
 
 def parts(sheet):
-    """The rows of the results, and those of the inputs."""
+    """Give the rows of the results, and those of the inputs."""
     rows = list(sheet.iter_rows(min_row=4, max_col=4))
     gap = next(i for i, row in enumerate(rows) if row[0].value is None)
     return rows[:gap], [row for row in rows[gap + 2 :] if row[0].value is not None]
 
 
-def shown(sheet):
-    results, inputs = parts(sheet)
-    return {row[0].value: row[1].value for row in results}, [row[3].value for row in inputs]
+def shown(file):
+    """Read the results and each input's note from a sheet that was saved as CSV."""
+    with file.open(encoding="utf-8", newline="") as lines:
+        rows = list(csv.reader(lines))[3:]
+    gap = next(i for i, row in enumerate(rows) if not row[0])
+    results = {
+        name: float(text[:-1]) / 100 if text.endswith("%") else text
+        for name, text, *_ in rows[:gap]
+    }
+    return results, [row[3] or None for row in rows[gap + 2 :] if row[0]]
 
 
 @pytest.fixture(scope="module")
 def recalculated(program, tmp_path_factory):
-    """For each case and row, the results and each variable's note."""
+    """Give the results and each variable's note, for each case and row."""
     soffice, folder = program("soffice"), tmp_path_factory.mktemp("xlsx")
     texts = [{"a": text, "g": "p"} for text in ("12 kg", "90+")]
     cases = SHEET_CASES | {"unusable": (IMPUTING, [*BLANK_NUMBER, *texts])}
     cases["thousands"] = THOUSANDS, [{"x": "22.739"}]
     for name, (fitted, rows) in cases.items():
         book = openpyxl.load_workbook(io.BytesIO(fitted.export("xlsx")))
-        for row in rows:
-            for label, box, *_ in parts(book.copy_worksheet(book["Calculator"]))[1]:
+        for _, result, *_ in parts(book["Calculator"])[0]:
+            result.number_format = "0%"  # In a CSV file, the sign then tells a number from text.
+        for i, row in enumerate(rows):
+            sheet = book.copy_worksheet(book["Calculator"])
+            sheet.title = f"row {i}"
+            for label, box, *_ in parts(sheet)[1]:
                 box.value = row[label.value]
                 if isinstance(box.value, str):
                     box.data_type = "s"
         book.save(folder / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
+    command = [
+        soffice,
+        profile,
+        "--headless",
+        "--convert-to",
+        EACH_SHEET_AS_CSV,
+        "--outdir",
+        folder,
+    ]
     subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=300)
-    found = {}
-    for name, (_, rows) in cases.items():
-        book = openpyxl.load_workbook(folder / "out" / f"{name}.xlsx", True, data_only=True)
-        found[name] = [shown(sheet) for sheet in book.worksheets[-len(rows) :]]
-        book.close()
-    return found
+    return {
+        name: [shown(folder / f"{name}-row {i}.csv") for i in range(len(rows))]
+        for name, (_, rows) in cases.items()
+    }
 
 
 @pytest.mark.parametrize("name", SHEET_CASES)
@@ -103,8 +123,8 @@ def test_its_card_gives_the_risk_of_each_total():
 @pytest.mark.parametrize("fitted", [CLINIC, POINTS, SHAPED["multiclass"], SHAPED["count"]])
 def test_it_opens_showing_the_prediction_for_its_inputs(fitted):
     sheet = openpyxl.load_workbook(io.BytesIO(fitted.export("xlsx")), data_only=True).active
-    inputs = {row[0].value: row[1].value for row in parts(sheet)[1]}
-    assert_agrees([shown(sheet)[0]], fitted, [inputs])
+    results, inputs = ({row[0].value: row[1].value for row in part} for part in parts(sheet))
+    assert_agrees([results], fitted, [inputs])
 
 
 def test_it_keeps_text_as_text_and_formulas_within_excels_limits():

@@ -43,7 +43,7 @@ TYPES |= {datetime.date: "DATE", datetime.datetime: "TIMESTAMP", datetime.timede
 
 @pytest.fixture(params=["sqlite", "duckdb", "postgres", "mariadb"])
 def select(request):
-    """Exports a model and runs it over a table of these rows; gives a dict for each row."""
+    """Give a function that runs a model's query over some rows, and returns a dict for each."""
     engine = request.param
     if engine in ("postgres", "mariadb"):
         cursor = request.getfixturevalue(engine).cursor()
@@ -99,12 +99,8 @@ def test_reasons(select, name):
 
 
 def test_many_variables(select):
-    counts = {
-        "sqlite": 1100,
-        "postgres": 410,
-        "duckdb": 45,
-        "mariadb": 390,
-    }  # as each plans quickly
+    # Each database still plans a query of this many variables quickly.
+    counts = {"sqlite": 1100, "postgres": 410, "duckdb": 45, "mariadb": 390}
     fitted = wide(counts[select.engine])
     rows = [{name: i % 7 - shift for i, name in enumerate(fitted.names)} for shift in (2, 3)]
     assert_agrees(select(fitted, rows), fitted, rows)
