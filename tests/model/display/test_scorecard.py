@@ -5,6 +5,7 @@ import math
 import re
 import sqlite3
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -107,3 +108,18 @@ def test_a_scorecard_needs_a_binary_model_of_steps_and_a_positive_scale():
         POINTS.export("scorecard", pdo=0)
     with pytest.raises(InputError, match="--base-odds"):
         POINTS.export("scorecard", base_odds=0)
+
+
+def test_exports_give_whole_numbers_as_integers_as_predict_does():
+    names, row = ["points", "decision", "score"], {"age": 70.0, "pain": "Sharp"}
+    fitted = replace(POINTS, threshold=0.3)
+    [expected] = fitted.results(pd.DataFrame([row]), score=True)[names].to_dict("records")
+    module = {}
+    exec(fitted.export("python", score=True), module)
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.DataFrame([row]).to_sql("data", database)
+        [in_sql] = pd.read_sql(fitted.export("sql", score=True), database).to_dict("records")
+    for found in (module["results"](row), in_sql):
+        assert {name: repr(found[name]) for name in names} == {
+            name: repr(value) for name, value in expected.items()
+        }

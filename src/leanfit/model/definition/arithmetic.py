@@ -98,9 +98,8 @@ class Arithmetic:
         if model.threshold is not None:
             # A row with no prediction passes neither test, and so gets no decision.
             [risk], cut = self.predictions, model.threshold
-            found["decision"] = cases(
-                [(call(">=", risk, cut), 1.0), (call("<", risk, cut), 0.0)], None
-            )
+            decision = cases([(call(">=", risk, cut), 1.0), (call("<", risk, cut), 0.0)], None)
+            found["decision"] = call("round", decision)  # This makes it an integer in the exports.
         return found
 
     def _step_for(self, label: str, variable: Predictor, outputs: int = 1) -> Step:

@@ -84,7 +84,8 @@ def score_column(model: ModelData, scale: ScoreScale | None) -> dict[str, Expres
         no, yes = group[0], group[-1]
         if yes.band.tick:
             parts.append(cases([(yes.band.tick, float(yes.points))], float(no.points)))
-    return {"score": call("sum", float(base.points), *parts)}
+    # The sum is already whole, but rounding makes it an integer in the exports.
+    return {"score": call("round", call("sum", float(base.points), *parts))}
 
 
 def _require_steps(model: ModelData) -> None:
