@@ -9,16 +9,27 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Case:
-    """Each file in cases/ lists its own as `CASES`, and test_answers.py applies every answer."""
+    """A question or finding of one `kind`. Each file in cases/ lists its own as `CASES`.
+
+    Attributes
+    ----------
+    table
+        Returns a frame, or a file that it writes into the given folder.
+    right
+        One check for each answer, in their order. Each gets the study that ran with that answer,
+        and asserts that its model is what the answer's label promises.
+    stops
+        Whether this is a question. If not, it is a finding.
+    speed
+        The options that make each answer's study quick.
+    """
 
     name: str
-    kind: str  # of the question or finding
-    table: Callable[[Path], Any]  # gives a frame, or a file that it writes into this folder
+    kind: str
+    table: Callable[[Path], Any]
     options: Mapping[str, Any]
-    # One for each answer, in their order. Each gets the study that ran with that answer, and
-    # asserts that its model is what the answer's label promises.
     right: tuple[Callable[[Any], None], ...]
-    stops: bool = True  # False for a finding
+    stops: bool = True
     speed: Mapping[str, Any] = field(default_factory=lambda: {"repeats": 1, "jobs": 1})
 
 
@@ -30,7 +41,7 @@ def all_cases():
 
 
 def uses(*names):
-    """The recommended model has exactly these variables."""
+    """Return a check that the recommended model has exactly these variables."""
 
     def right(study):
         assert set(study.model().names) == set(names)

@@ -91,7 +91,7 @@ def test_the_design_stands_in_the_study_too():
     text = " ".join(design)
     for fact in "196 rows", "98 groups", "patient_id", f"{table.y.sum():.0f} ", "4 rows", "noise":
         assert fact in text
-    study = leanfit.run(table, **options, repeats=1, method="lasso")
+    study = leanfit.run(table, **options, repeats=1, jobs=1, method="lasso")
     assert study.summary()["design"] == design
     assert design[0] in study._report().files(())["report.html"].decode()
 
@@ -101,7 +101,7 @@ def test_the_column_of_the_test_rows_can_be_given_a_direction():
     year = random.integers(2012, 2022, 300)
     table = pd.DataFrame({"year": year, "x": random.normal(size=300)})
     table["y"] = year - 2000 + random.normal(size=300)
-    study = leanfit.run(table, "y", test="year>=2020", monotone="year=up", repeats=1)
+    study = leanfit.run(table, "y", test="year>=2020", monotone="year=up", repeats=1, jobs=1)
     assert study.model().names == ("year",)
     assert "test-column" not in {finding.kind for finding in study.result.findings}
 

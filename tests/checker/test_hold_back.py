@@ -37,7 +37,7 @@ def test_held_back_rows_keep_their_weights_and_exposure():
     random = np.random.default_rng(0)
     frame = clean(120, w=random.uniform(1, 9, 120), years=random.uniform(1, 5, 120))
     frame = frame.assign(y=random.poisson(frame.years), late=np.arange(120) >= 80)
-    options = {"weights": "w", "exposure": "years", "method": "kbest", "repeats": 1}
+    options = {"weights": "w", "exposure": "years", "method": "kbest", "repeats": 1, "jobs": 1}
     outcome = leanfit.run(frame, "y", test="late=True", **options).test.outcome
     np.testing.assert_allclose(outcome.exposure, frame.years[80:])
     np.testing.assert_allclose(outcome.weights / outcome.weights[0], frame.w[80:] / frame.w[80])

@@ -11,14 +11,14 @@ from tests.data.plain import clean, dataset, found
 
 def test_validating_asks_nothing_and_keeps_such_rows_together():
     frame = repeated().assign(y=lambda f: f.x0 + f.x1 * f.x2)
-    model = leanfit.run(frame, "y", method="kbest", repeats=1).model()
+    model = leanfit.run(frame, "y", method="kbest", repeats=1, jobs=1).model()
     breed = [f"{chr(97 + u // 26)}{chr(97 + u % 26)}" for u in UNIT]
     assert ("groups", "breed") in found(leanfit.validate(model, frame.assign(breed=breed)))
 
 
 def test_validating_on_the_training_rows_says_so():
     frame, fresh = (clean(seed=seed).assign(y=lambda f: f.age + f.dose) for seed in (0, 1))
-    model = leanfit.run(frame, "y", method="kbest", repeats=1).model()
+    model = leanfit.run(frame, "y", method="kbest", repeats=1, jobs=1).model()
     assert ("seen-before",) in found(leanfit.validate(model, frame[::-1]))
     assert ("seen-before",) not in found(leanfit.validate(model, fresh))
     shorter = frame.sample(frac=1, random_state=0).round(1).astype({"dose": "float32"})
@@ -27,7 +27,7 @@ def test_validating_on_the_training_rows_says_so():
 
 def test_validating_on_a_part_of_the_training_rows_says_so():
     frame, fresh = (noise(600, 3, seed).assign(y=lambda f: 1 * (f.x0 > f.x1)) for seed in (0, 1))
-    model = leanfit.run(frame, "y", method="kbest", repeats=1).model()
+    model = leanfit.run(frame, "y", method="kbest", repeats=1, jobs=1).model()
 
     def seen(rows):
         return ("seen-before",) in found(leanfit.validate(model, rows))

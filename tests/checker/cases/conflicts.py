@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tests.checker.case import Case, uses
+from tests.outcomes import with_outcome
 
 QUICK = {"repeats": 1, "folds": 2, "inner_folds": 3, "jobs": 1}
 
@@ -36,6 +37,10 @@ def judges_by(metric):
     return right
 
 
+def decides_nothing(study):
+    assert study.model().threshold is None and "dose" in study.model().names
+
+
 both, one = uses("dose", "age"), uses("dose")
 LINES = {"method": "stepwise"}
 
@@ -49,6 +54,13 @@ CASES = [
     conflict("a direction and filling", {"monotone": "age=up", "impute": "iterative"}, both, both),
     conflict("a direction of classes", {"monotone": "age=up", **LINES}, both, table=grades),
     conflict("a score of classes", {"compare": "age", **LINES}, both, table=grades),
+    Case(
+        "a threshold for a number",
+        "options-conflict",
+        lambda _: with_outcome("regression", 80),
+        {"target": "y", "threshold": "20%", "method": "kbest"},
+        (decides_nothing,),
+    ),
     Case(
         "all events in one group",
         "class-in-one-group",

@@ -1,7 +1,7 @@
 """A second outcome's time and status, which both give the target away."""
 
 from tests.checker.case import Case
-from tests.data.checking.test_follow_up import two_outcomes
+from tests.data.checking.tables import two_outcomes
 
 OPTIONS = {"target": "OS_STATUS", "time": "OS_MONTHS", "method": "stepwise"}
 

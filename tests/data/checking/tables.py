@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from leanfit.study.diagnostics.far_values import far_findings
+from tests.data.plain import clean
 
 ROWS = np.arange(60)
 SHUFFLED = np.random.default_rng(1).permutation(60)
@@ -43,3 +44,19 @@ def three_predictors(rows=200):
 
 def kinds_of(records):
     return [one.kind for one in records]
+
+
+def two_outcomes(time, status):
+    """Relapse comes before death. The receptor's status is a true predictor of both."""
+    random = np.random.default_rng(0)
+    positive = random.random(400) < 0.5
+    relapse = random.exponential(np.where(positive, 90, 30))
+    death, end = relapse + random.exponential(15, 400), random.uniform(20, 90, 400)
+    columns = {
+        "ER_STATUS": np.where(positive, "positive", "negative"),
+        "OS_STATUS": 1 * (death < end),
+        "OS_MONTHS": np.minimum(death, end).round(1),
+        status: np.where(relapse < end, "Recurred", "DiseaseFree"),
+        time: np.minimum(relapse, end).round(1),
+    }
+    return clean(400, **columns).drop(columns="y")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from leanfit.errors import InputError
+from tests.data.checking.tables import two_outcomes
 from tests.data.plain import answered, clean, dataset, kinds
 
 
@@ -80,22 +81,6 @@ def test_days_since_a_contact_with_a_code_for_never_are_no_follow_up(longest):
     contacted = random.random(4000) < np.where(y, 0.4, 0.02)
     pdays = np.where(contacted, random.integers(0, longest, 4000), 999)
     assert "pdays" in kinds(dataset(clean(4000, y=np.where(y, "yes", "no"), pdays=pdays)))
-
-
-def two_outcomes(time, status):
-    """Relapse comes before death. The receptor's status is a true predictor of both."""
-    random = np.random.default_rng(0)
-    positive = random.random(400) < 0.5
-    relapse = random.exponential(np.where(positive, 90, 30))
-    death, end = relapse + random.exponential(15, 400), random.uniform(20, 90, 400)
-    columns = {
-        "ER_STATUS": np.where(positive, "positive", "negative"),
-        "OS_STATUS": 1 * (death < end),
-        "OS_MONTHS": np.minimum(death, end).round(1),
-        status: np.where(relapse < end, "Recurred", "DiseaseFree"),
-        time: np.minimum(relapse, end).round(1),
-    }
-    return clean(400, **columns).drop(columns="y")
 
 
 @pytest.mark.parametrize("second", [("DFS_MONTHS", "DFS_STATUS"), ("bien", "rechute")])
