@@ -67,7 +67,7 @@ def try_to_prepare(
         inquiry.findings += cells.findings
         if not options.target and outcome is None:
             raise InputError("Name the column to predict.", kind="no-target", about=["target"])
-        # The columns are drained as they are read, so the caller's must not be these.
+        # Reading removes the columns from the cells, so the caller's cells are copied.
         cells = cells.select(cells.names)
         if isinstance(source, Cells):
             cells = replace(cells, storage=None)
@@ -80,6 +80,7 @@ def try_to_prepare(
             sample, roles = choose_sample(cells, roles, options, inquiry)
         else:
             sample = Sample(cells, np.arange(len(cells)), outcome)
+        cells = sample.cells  # Nothing may keep the earlier cells, so that their memory is freed.
         if sample.outcome is not None:
             named = replace(sample.outcome, labels=labels)
             sample = replace(sample, outcome=with_clock(named, options.time_unit, cells.durations))
