@@ -1,4 +1,4 @@
-"""What is slow to make and the same for every report is kept in the user's cache.
+"""Cache what is slow to make and the same in every report: charts, Vega and templates.
 
 Heart's charts take 0.9 s of processor time to build, and the script that draws them 1.5 s. From the
 cache, both together take 0.02 s. They are not built with the package, since the script and the
@@ -23,24 +23,24 @@ Arguments = ParamSpec("Arguments")
 def cached_chart(define: Callable[Arguments, Any]) -> Callable[Arguments, str]:
     """Turn a function that returns an Altair chart into one that returns its cached JSON.
 
-    Its arguments must not come from the user's table.
+    Its arguments must not come from the user's table, or the cache would grow with every table.
     """
 
     @wraps(define)
     def specify(*args: Arguments.args, **keywords: Arguments.kwargs) -> str:
         def make() -> str:
-            # The tests hold every chart to Vega-Lite's schema, once its blanks are filled.
+            # Placeholders do not fit Vega-Lite's schema, so the tests check the filled charts.
             built = define(*args, **keywords)
             return json.dumps(built.to_dict(validate=False, context={"top_level": False}))
 
-        return _kept(f"chart-{fingerprint(define, args, keywords, _libraries())}", make)
+        return _cached(f"chart-{fingerprint(define, args, keywords, _library_versions())}", make)
 
     return specify
 
 
 def vega_bundle() -> str:
-    """Vega, Vega-Lite and Vega-Embed as one script. vl-convert holds them, so no network."""
-    return _kept(f"vega-{fingerprint(_bundle, _libraries())}", _bundle)
+    """Give Vega, Vega-Lite and Vega-Embed as one script, which vl-convert ships offline."""
+    return _cached(f"vega-{fingerprint(_bundle, _library_versions())}", _bundle)
 
 
 def _bundle() -> str:
@@ -50,6 +50,8 @@ def _bundle() -> str:
 
 
 class CompiledTemplates(BytecodeCache):
+    """Jinja keeps its compiled templates in leanfit's cache through this."""
+
     def load_bytecode(self, bucket: Bucket) -> None:
         if saved := read_cached(self._file(bucket)):
             bucket.bytecode_from_string(saved)
@@ -61,7 +63,7 @@ class CompiledTemplates(BytecodeCache):
         return cache_folder("report") / f"template-{__version__}-{bucket.key}"
 
 
-def _kept(name: str, make: Callable[[], str]) -> str:
+def _cached(name: str, make: Callable[[], str]) -> str:
     file = cache_folder("report") / name
     if (saved := read_cached(file)) is not None:
         return saved.decode()
@@ -71,5 +73,5 @@ def _kept(name: str, make: Callable[[], str]) -> str:
 
 
 @cache
-def _libraries() -> str:
+def _library_versions() -> str:
     return f"{version('altair')} {version('vl-convert-python')}"

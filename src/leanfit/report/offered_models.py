@@ -2,7 +2,7 @@
 
 import gzip
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -20,7 +20,8 @@ from leanfit.model.prediction.notes import note_rules
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import capitalised
 
-MOST_VARIABLES = 80  # A larger model gets no equation or calculator, since a part would mislead.
+# A larger model gets no equation or calculator, since a part of one would mislead.
+_MOST_EQUATION_VARIABLES = 80
 _FILE_BYTES = 1_500_000  # All downloads together stay under this, to keep the page easy to send.
 _FILE_VARIABLES = 15_000  # The file of a larger model is not even worth packing.
 
@@ -35,13 +36,15 @@ class OfferedModel:
 
 
 def offers(rules: RulesShown) -> dict[str, OfferedModel]:
+    """Offer each distinct model. The smallest have the first claim on the room for downloads."""
     models = {name: choice.model for name, choice in rules.models.items()}
-    room, found = _FILE_BYTES, {}
+    bytes_left, offered = _FILE_BYTES, {}
     for name, model in sorted(models.items(), key=lambda item: len(item[1].variables)):
-        download = _packed(model) if room > 0 and len(model.variables) <= _FILE_VARIABLES else None
-        room -= len(download or "")
-        found[name] = _offer(model, download if room >= 0 else None)
-    return {name: found[name] for name in models}
+        may_fit = bytes_left > 0 and len(model.variables) <= _FILE_VARIABLES
+        download = _packed(model) if may_fit else None
+        bytes_left -= len(download or "")
+        offered[name] = _offer(model, download if bytes_left >= 0 else None)
+    return {name: offered[name] for name in models}
 
 
 def _packed(model: Model) -> str:
@@ -49,7 +52,7 @@ def _packed(model: Model) -> str:
 
 
 def _offer(model: Model, download: str | None) -> OfferedModel:
-    if len(model.variables) > MOST_VARIABLES:
+    if len(model.variables) > _MOST_EQUATION_VARIABLES:
         return OfferedModel(model, None, None, None, download)
     points = card(model) if model.per_point is not None and model.variables else None
     return OfferedModel(model, equation(with_labels(model)), points, recipe(model), download)
@@ -71,6 +74,8 @@ class CalculatorField:
 
 @dataclass(frozen=True)
 class Calculator:
+    """One form serves all models, so that what the reader typed survives a change of model."""
+
     models: tuple[str, ...]
     fields: tuple[CalculatorField, ...]  # Those of the recommended model come first.
     results: Mapping[str, str]  # Each column that `predict` adds has a label.
@@ -85,32 +90,21 @@ class Calculator:
     def of(cls, offers: Mapping[str, OfferedModel]) -> Self:
         models = {name: offer.model for name, offer in offers.items() if offer.recipe}
         fields: dict[tuple[str, tuple[str, ...]], CalculatorField] = {}
+        results: dict[str, str] = {}
         for name, model in models.items():
-            own = [
-                _number(model, v) if isinstance(v, Numeric) else _level(v) for v in model.variables
-            ]
-            if model.exposure is not None:
-                own.append(
-                    CalculatorField(model.exposure, "1 gives the rate per unit", may_be_blank=False)
-                )
-            for one in own:
+            for one in _fields(model):
                 fields.setdefault((one.column, one.levels), one).models.append(name)
+            results |= _result_labels(model)
         any_model = next(iter(offers.values())).model
-        results = {k: v for model in models.values() for k, v in _results(model).items()}
-        imputes = any(model.imputation for model in models.values())
-        probabilities = any_model.kind.abilities.probabilities
-        bounds = {output: bound_names(output) for output in any_model.outputs}
-        able = tuple(name for name, model in models.items() if has_intervals(model))
-        advice = {name: _advice(model) for name, model in models.items()}
         return cls(
-            tuple(models),
-            tuple(fields.values()),
-            results,
-            bounds,
-            able,
-            probabilities,
-            advice,
-            imputes,
+            models=tuple(models),
+            fields=tuple(fields.values()),
+            results=results,
+            bounds={output: bound_names(output) for output in any_model.outputs},
+            with_intervals=tuple(name for name, model in models.items() if has_intervals(model)),
+            probabilities=any_model.kind.abilities.probabilities,
+            advice={name: _advice(model) for name, model in models.items()},
+            imputes=any(model.imputation for model in models.values()),
         )
 
 
@@ -121,22 +115,29 @@ def _advice(model: Model) -> dict[str, dict[str, str]]:
     return found
 
 
-def _number(model: Model, variable: Numeric) -> CalculatorField:
+def _fields(model: Model) -> Iterator[CalculatorField]:
+    for one in model.variables:
+        yield _number_field(model, one) if isinstance(one, Numeric) else _level_field(one)
+    if model.exposure is not None:
+        yield CalculatorField(model.exposure, "1 gives the rate per unit", may_be_blank=False)
+
+
+def _number_field(model: Model, variable: Numeric) -> CalculatorField:
     low, high = variable.range
-    apart = [one.number for one in variable.specials]
-    hint = ", or ".join([f"{number_text(low)} to {number_text(high)}", *map(number_text, apart)])
+    specials = [one.number for one in variable.specials]
+    hint = ", or ".join([f"{number_text(low)} to {number_text(high)}", *map(number_text, specials)])
     codes = model.labels.label(variable.name).values.items()
     hint = "; ".join([hint, *(f"{code} = {words}" for code, words in codes)])
     return CalculatorField(
         variable.name,
         hint,
-        signed=min([low, *apart]) < 0,
+        signed=min([low, *specials]) < 0,
         may_be_blank=not model.imputes(variable),
         blank_code=next((number_text(one.number) for one in variable.blank_codes), ""),
     )
 
 
-def _level(variable: Categorical) -> CalculatorField:
+def _level_field(variable: Categorical) -> CalculatorField:
     levels = tuple(in_order(variable))
     if variable.separator:
         return CalculatorField(
@@ -150,7 +151,7 @@ def _level(variable: Categorical) -> CalculatorField:
     return CalculatorField(variable.name, "", levels, None if variable.nearest else other)
 
 
-def _results(model: Model) -> dict[str, str]:
+def _result_labels(model: Model) -> dict[str, str]:
     if model.kind.abilities.classes:
         labels = {"prediction": f"Likeliest {model.labels.name(model.targets[0])}"}
         chances = (

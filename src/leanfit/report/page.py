@@ -1,4 +1,4 @@
-"""Figures and a template become one HTML file that needs nothing else."""
+"""Render a template and its figures as one HTML file that needs nothing else."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -42,18 +42,47 @@ from leanfit.validation.verdicts import VERDICT_KINDS
 
 # The templates may call these, as functions or as filters.
 _HELPERS: tuple[Callable[..., Any], ...] = (
-    *(formats.amount, formats.count, formats.listing, formats.number, formats.percent),
-    *(formats.estimated, formats.interval, formats.point, formats.split_range),
-    *(formats.named_or_counted, formats.prediction),
-    *(names.rule_label, names.tuning_text, names.subgroup_name),
-    *(names.size_of, names.unseen_rows, names.row_noun),
-    *(confounds.adjusted_effects, confounds.effect_name),
-    *(answer.answer, answer.baseline, comparisons.headline_comparisons),
-    *(command.with_rule, command.option_label, command.as_fields, as_flags, flag),
-    *(tables.decisions_table, tables.shifts_table, new_rows.shifts_reading),
-    *(measurements.stand_ins, measurements.selection_never_varies),
-    *(verdicts.against_the_study, verdicts.against_the_existing),
-    *(follow_up.cases, protocol_words, is_best, shareable, with_labels, bends_and_pairs, np.median),
+    answer.answer,
+    answer.baseline,
+    command.as_fields,
+    command.option_label,
+    command.with_rule,
+    comparisons.headline_comparisons,
+    confounds.adjusted_effects,
+    confounds.effect_name,
+    follow_up.cases,
+    formats.amount,
+    formats.count,
+    formats.estimated,
+    formats.interval,
+    formats.listing,
+    formats.named_or_counted,
+    formats.number,
+    formats.percent,
+    formats.point,
+    formats.prediction,
+    formats.split_range,
+    measurements.selection_never_varies,
+    measurements.stand_ins,
+    names.row_noun,
+    names.rule_label,
+    names.size_of,
+    names.subgroup_name,
+    names.tuning_text,
+    names.unseen_rows,
+    new_rows.shifts_reading,
+    np.median,
+    tables.decisions_table,
+    tables.shifts_table,
+    verdicts.against_the_existing,
+    verdicts.against_the_study,
+    as_flags,
+    bends_and_pairs,
+    flag,
+    is_best,
+    protocol_words,
+    shareable,
+    with_labels,
 )
 
 
@@ -65,11 +94,11 @@ def html(
     **context: object,
 ) -> str:
     """Render a page. Its script reads `controls`, and its template reads `context`."""
-    tables = {
+    columns = {
         name: {key: page_columns(table) for key, table in figure.tables.items()}
         for name, figure in figures.items()
     }
-    data = {"state": asdict(state), "config": CONFIG, "tables": tables, **controls}
+    data = {"state": asdict(state), "config": CONFIG, "tables": columns, **controls}
     page = _environment().get_template(template)
     return page.render(context, figures=figures, state=state, data=data, vega=Markup(vega_bundle()))
 

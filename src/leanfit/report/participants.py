@@ -16,7 +16,7 @@ from leanfit.families.catalogue import family_of
 from leanfit.model.definition.shapes import number_text
 
 RARE, RARE_SPECIALS = "(rare levels)", "(rare special values)"
-_BLOCK = 4_000_000  # So many cells are read at a time, and a large table is never copied whole.
+_CELLS_AT_A_TIME = 4_000_000  # A large table is never copied whole.
 
 
 @dataclass(frozen=True)
@@ -47,45 +47,55 @@ class _Group:
 
 
 def participants(dataset: Dataset) -> Participants:
+    """Describe each person once, in a way that gives no small group's values away."""
     if (people := dataset.outcome.people) is not None:
-        dataset = dataset.take(np.sort(np.unique_all(people).indices))
+        first_visits = np.sort(np.unique_all(people).indices)
+        dataset = dataset.take(first_visits)
     table, outcome, weights = dataset.table, dataset.outcome, dataset.outcome.score_weights
-    sides = {
+    by_outcome = {
         name: np.flatnonzero(own) for name, own in family_of(outcome).words.sides(outcome).items()
     }
-    if min(map(len, sides.values())) < FEWEST_NAMED_ROWS:
+    if min(map(len, by_outcome.values())) < FEWEST_NAMED_ROWS:
         # The other groups would give a small one away, by subtraction.
-        sides = {}
-    members = [np.arange(len(table)), *sides.values()]
+        by_outcome = {}
+    members = [np.arange(len(table)), *by_outcome.values()]
     groups = [_Group(rows, None if weights is None else weights[rows]) for rows in members]
-    # A code would bend a mean, and a mean with its SD would give one far value away.
+
+    # Find special values and clipping limits, since a code such as -99 would bias a mean, and a
+    # mean with its SD would give one far value away.
     columns = table.numbers.shape[1]
-    room = np.full(columns, MOST_SPECIALS, np.int64)
-    values = Values.of(table.numbers.T, members[0], room, np.zeros(columns, bool))
+    most_specials = np.full(columns, MOST_SPECIALS, np.int64)
+    values = Values.of(table.numbers.T, members[0], most_specials, np.zeros(columns, bool))
+
     counted = [line for one in table.variables for line in _counts(table, one, values, groups)]
-    parts = [_numbers(table, values, groups), pd.DataFrame(counted)]
+    parts = [_means_and_sds(table, values, groups), pd.DataFrame(counted)]
     lines = pd.concat([part for part in parts if len(part)], ignore_index=True)
     place = {variable.name: index for index, variable in enumerate(table.variables)}
-    lines = lines.sort_values("variable", key=lambda column: column.map(place), kind="stable")
-    sizes = tuple(map(len, members))
     return Participants(
-        outcome.names[0], ("all", *sides), sizes, weights is not None, lines, dataset.labels
+        outcome=outcome.names[0],
+        groups=("all", *by_outcome),
+        rows=tuple(map(len, members)),
+        weighted=weights is not None,
+        lines=lines.sort_values("variable", key=lambda column: column.map(place), kind="stable"),
+        labels=dataset.labels,
     )
 
 
-def _numbers(table: Table, values: Values, groups: Sequence[_Group]) -> pd.DataFrame:
+def _means_and_sds(table: Table, values: Values, groups: Sequence[_Group]) -> pd.DataFrame:
     names = [variable.name for variable in table.variables if variable.kind == "numeric"]
     if not names:
         return pd.DataFrame()
-    width, found, blanks = max(1, _BLOCK // len(table)), [], []
+    width = max(1, _CELLS_AT_A_TIME // len(table))
+    moments, blanks = [], []
     for start in range(0, len(names), width):
         own = slice(start, start + width)
         block = table.numbers.T[own].clip(values.low[own, None], values.high[own, None])
         blanks.append(np.isnan(block).sum(axis=1))
         for column in set(values.special_column.tolist()) & set(range(start, start + width)):
             block[column - start] = values.ordinary(column, table.numbers[:, column])
-        found.append([_moments(block.take(one.rows, axis=1), one.weights) for one in groups])
-    known, means, sds = np.concatenate(found, axis=2).swapaxes(0, 1)
+        moments.append([_moments(block.take(one.rows, axis=1), one.weights) for one in groups])
+    # Each of these is (groups, variables).
+    known, means, sds = np.concatenate(moments, axis=2).swapaxes(0, 1)
     hidden = known < FEWEST_NAMED_ROWS
     hidden[1:] |= (hidden & (known > 0)).any(axis=0)  # Here too, subtraction would give it away.
     means[hidden] = sds[hidden] = np.nan
@@ -116,9 +126,9 @@ def _counts(
     """Give the lines of a variable's levels, or of its special values."""
     if ticks := variable.ticks:
         codes = table.values(variable)
-        holders = ticked([*variable.levels, ""], ticks.answers, ticks.separator)
-        for answer, holds in zip(ticks.answers, np.array(holders), strict=True):
-            slots = np.select([codes == BLANK, holds[codes]], [0, 1], 2)
+        ticked_by_level = ticked([*variable.levels, ""], ticks.answers, ticks.separator)
+        for answer, is_ticked in zip(ticks.answers, np.array(ticked_by_level), strict=True):
+            slots = np.select([codes == BLANK, is_ticked[codes]], [0, 1], 2)
             yield from _lines(variable.name, slots, [answer], RARE, groups)
     elif variable.kind == "categorical":
         slots = table.values(variable) + 1
@@ -139,8 +149,9 @@ def _lines(
     """Count each label. A row's slot is 0 for a blank, then one per label, then one for others."""
     size = len(labels) + 2
     counts = np.array([np.bincount(slots[group.rows], None, size) for group in groups])
-    held = np.array([np.bincount(slots[group.rows], group.weights, size) for group in groups])
-    blanks, counts, shares = counts[0, 0], counts[:, 1:-1], held[:, 1:-1] / held.sum(1)[:, None]
+    weights = np.array([np.bincount(slots[group.rows], group.weights, size) for group in groups])
+    shares = weights[:, 1:-1] / weights.sum(axis=1, keepdims=True)
+    blanks, counts = counts[0, 0], counts[:, 1:-1]
     common = counts[0] >= FEWEST_NAMED_ROWS
     shown: list[tuple[str, Any]] = [(labels[i], [i]) for i in np.flatnonzero(common).tolist()]
     if counts[0, ~common].any():

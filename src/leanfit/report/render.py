@@ -1,4 +1,4 @@
-"""A result becomes its files: one offline page, each figure's numbers, and its pictures."""
+"""Make a report's files: one offline page, each figure's numbers, and its pictures."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from leanfit.report.figures.catalogue import study_figures, validation_figures
 from leanfit.report.figures.monitoring import drift, periods
 from leanfit.report.figures.risks.missed_events import misses
 from leanfit.report.figures.scored import ScoredModels
-from leanfit.report.offered_models import Calculator, offers
+from leanfit.report.offered_models import Calculator, OfferedModel, offers
 from leanfit.report.participants import participants
 from leanfit.report.result_tables import csv_bytes
 from leanfit.report.state import VALIDATED, LiveText, RulesShown, State
@@ -32,7 +32,8 @@ from leanfit.study.yardsticks.cards import price
 from leanfit.validation.monitor import Monitored
 from leanfit.validation.validate import Validated
 
-_TEST = "test-"  # This starts the names of the figures of the rows that were held back.
+_TEST_PREFIX = "test-"  # This starts the names of the figures of the rows that were held back.
+_SAVED_MODEL = State(rule=VALIDATED, predictions=VALIDATED, model=VALIDATED)
 
 
 @dataclass(frozen=True)
@@ -71,27 +72,19 @@ class Report:
 def study_report(
     result: Result, illustrations: Illustrations, command: str, validated: Validated | None = None
 ) -> Report:
+    """Report on a study. `validated` scores the rows that it held back, if there were any."""
     rules = RulesShown.of(result)
     scored = ScoredModels.held_out(result, rules)
     figures = _by_id(study_figures(result, rules, scored, illustrations))
     if validated:
         figures |= _by_id(
-            replace(one, prefix=_TEST) for one in validation_figures(validated) if one
+            replace(one, prefix=_TEST_PREFIX) for one in validation_figures(validated) if one
         )
-    state = _starting(rules.states[result.recommended], figures)
-    people, offered = participants(result.dataset), offers(rules)
-    recommended = result.choices[result.recommended].model
-    calculator, outcome = Calculator.of(offered), result.dataset.outcome
-    controls = {
-        "rules": {
-            name: {"predictions": at.predictions, "model": at.model, "label": rule_label(choice)}
-            for (name, choice), at in zip(rules.choices.items(), rules.states.values(), strict=True)
-        },
-        "tolerances": [choice.rule.name for choice in result.tolerances],
-        "recipes": {name: offer.recipe for name, offer in offered.items() if offer.recipe},
-        "advice": calculator.advice,
-        "classes": list(zip(outcome.classes, outcome.classes_in_words, strict=True)),
-    }
+    state = _with_sliders_set(rules.states[result.recommended], figures)
+    people = participants(result.dataset)
+    offered = offers(rules)
+    calculator = Calculator.of(offered)
+    recommended, outcome = result.choices[result.recommended].model, result.dataset.outcome
     conclusions = {n: results_text(result, c, validated) for n, c in rules.choices.items()}
     missed = misses(result, rules, scored)
     card_prices = {
@@ -103,8 +96,8 @@ def study_report(
         "study.html",
         figures,
         state,
-        controls,
-        title=f"{question} predict {_predicted(outcome)}?",
+        _controls(result, rules, offered, calculator),
+        title=f"{question} predict {_targets_in_title(outcome)}?",
         result=result,
         labels=outcome.labels,
         rules=rules,
@@ -122,23 +115,45 @@ def study_report(
         command=command,
         versions=methods.versions(),
         validated=validated,
-        prefix=_TEST,
+        prefix=_TEST_PREFIX,
     )
     tables = {"participants": people.tidy(), "model": recommended.table()}
     return Report(html, figures, state, tables)
 
 
+def _controls(
+    result: Result, rules: RulesShown, offered: Mapping[str, OfferedModel], calculator: Calculator
+) -> dict[str, object]:
+    """Give what the page's scripts need, to change the rule and to run the calculator."""
+    outcome = result.dataset.outcome
+    return {
+        "rules": {
+            name: {
+                "predictions": state.predictions,
+                "model": state.model,
+                "label": rule_label(rules.choices[name]),
+            }
+            for name, state in rules.states.items()
+        },
+        "tolerances": [choice.rule.name for choice in result.tolerances],
+        "recipes": {name: offer.recipe for name, offer in offered.items() if offer.recipe},
+        "advice": calculator.advice,
+        "classes": list(zip(outcome.classes, outcome.classes_in_words, strict=True)),
+    }
+
+
 def validation_report(validated: Validated | Monitored) -> Report:
+    """Report on a saved model in new rows, which may have no outcome yet."""
     if isinstance(validated, Monitored):
         return _monitoring_report(validated)
     outcome, figures = validated.outcome, _by_id(validation_figures(validated))
-    state = _starting(State(VALIDATED, VALIDATED, VALIDATED), figures)
+    state = _with_sliders_set(_SAVED_MODEL, figures)
     html = page.html(
         "validation.html",
         figures,
         state,
         {},
-        title=f"How well does the model predict {_predicted(outcome)}?",
+        title=f"How well does the model predict {_targets_in_title(outcome)}?",
         labels=outcome.labels,
         family=validated.family,
         metric=validated.family.scoring.shared_metrics(outcome)[0],
@@ -151,13 +166,13 @@ def validation_report(validated: Validated | Monitored) -> Report:
 def _monitoring_report(monitored: Monitored) -> Report:
     by_period = periods.figure(monitored.model, monitored.subgroup_shifts)
     figures = _by_id([drift.figure(monitored.shifts, monitored.model.labels.name), by_period])
-    state, title = State(VALIDATED, VALIDATED, VALIDATED), "Are these rows like the training rows?"
+    state, title = _SAVED_MODEL, "Are these rows like the training rows?"
     html = page.html("validation.html", figures, state, {}, title=title, validated=monitored)
     return Report(html, figures, state, {})
 
 
-def _predicted(outcome: Outcome) -> str:
-    """A title ends in a question mark, so a column such as "Fell?" loses its own."""
+def _targets_in_title(outcome: Outcome) -> str:
+    """Name the targets. A title ends in a question mark, so a column "Fell?" loses its own."""
     names = family_of(outcome).words.predicted(outcome)
     return named_or_counted(names, "target").removesuffix("?")
 
@@ -166,7 +181,7 @@ def _by_id(figures: Iterable[Figure | None]) -> dict[str, Figure]:
     return {figure.id: figure for figure in figures if figure}
 
 
-def _starting(state: State, figures: Mapping[str, Figure]) -> State:
+def _with_sliders_set(state: State, figures: Mapping[str, Figure]) -> State:
     """Start each slider where the first figure that has it asks."""
     for figure in reversed(list(figures.values())):
         if figure.control:

@@ -1,4 +1,4 @@
-"""These functions give a study's results as data frames."""
+"""Give a study's results as data frames, and write any data frame as CSV."""
 
 import codecs
 import io
@@ -14,7 +14,7 @@ from pyarrow.csv import write_csv
 from leanfit.data.write import guard_formulas
 from leanfit.metrics.performance import Estimate, Performance
 from leanfit.report.text.measurements import blocks_of
-from leanfit.report.text.names import REFERENCE
+from leanfit.report.text.names import REFERENCE_LABEL
 from leanfit.study.result import Choice, Result
 
 
@@ -46,9 +46,10 @@ def results_table(result: Result, choices: Sequence[Choice]) -> pd.DataFrame:
 
 
 def methods_table(result: Result) -> pd.DataFrame:
+    """Give a row for each method at its best, and one for the black box if it was run."""
     metric, compared = result.settings.metric, dict(result.methods)
     if result.reference:
-        compared[REFERENCE] = result.reference
+        compared[REFERENCE_LABEL] = result.reference
     rows = [_with_interval(metric, one.scores[metric]) | _means(one) for one in compared.values()]
     return pd.DataFrame(rows, pd.Index(compared, name="method"))
 

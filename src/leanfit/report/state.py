@@ -1,4 +1,7 @@
-"""The page's controls have a state, and some of its texts follow that state."""
+"""Describe where the page's controls stand, and the texts that follow them.
+
+The page fits nothing. It holds every text and table for every rule, and shows those of its state.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,11 +21,11 @@ OF_CHOSEN_MODEL = f"(datum.model == predictions || datum.model == '{VALIDATED}')
 
 @dataclass(frozen=True)
 class State:
-    """This says where the controls stand. Rules that share something use the first one's name."""
+    """The position of each control. What several rules share goes by the first one's name."""
 
     rule: str
-    predictions: str  # This rule has the same held-out predictions.
-    model: str  # This rule has the same final model.
+    predictions: str  # This is the first rule with the same held-out predictions.
+    model: str  # This is the first rule with the same final model.
     penalty: int = 0  # This is a step along the coefficient paths.
     resample: int = 0
     threshold: int = 50  # This is in percent.
@@ -30,7 +33,7 @@ class State:
 
 @dataclass(frozen=True)
 class LiveText:
-    """A live text is looked up in `values`, by each field of the state in `by` in turn."""
+    """A text that follows the controls. Each state field in `by` indexes `values` in turn."""
 
     by: tuple[str, ...]
     values: Any
@@ -44,7 +47,7 @@ class LiveText:
 
 @dataclass(frozen=True)
 class RulesShown:
-    """Most slider positions repeat another's model or predictions, which are drawn only once."""
+    """The rules that the page offers. Many share a model or predictions, which it holds once."""
 
     choices: Mapping[str, Choice]  # These are the table's rows and the slider's positions.
     states: Mapping[str, State]
@@ -57,10 +60,10 @@ class RulesShown:
         choices = {choice.rule.name: choice for choice in rules}
         states = {}
         for name, choice in choices.items():
-            alike = (n for n, c in choices.items() if _alike(c, choice))
-            same = (n for n, c in choices.items() if c.candidate == choice.candidate)
+            predictions = next(n for n, c in choices.items() if _alike(c, choice))
+            model = next(n for n, c in choices.items() if c.candidate == choice.candidate)
             # The table's rows keep their own curves, since they are drawn beside one another.
-            states[name] = State(name, name if name in result.choices else next(alike), next(same))
+            states[name] = State(name, name if name in result.choices else predictions, model)
         return cls(choices, states)
 
     def by_model(self, texts: Mapping[str, str]) -> LiveText:
@@ -75,10 +78,12 @@ class RulesShown:
 
     @property
     def predictions(self) -> dict[str, Choice]:
+        """Give one rule for each distinct set of held-out predictions."""
         return {n: c for n, c in self.choices.items() if self.states[n].predictions == n}
 
     @property
     def models(self) -> dict[str, Choice]:
+        """Give one rule for each distinct final model."""
         return {n: c for n, c in self.choices.items() if self.states[n].model == n}
 
 

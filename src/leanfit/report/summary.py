@@ -1,4 +1,4 @@
-"""A result is summarised as plain, strict JSON that holds no time, path or row of the table."""
+"""Summarise a result as plain, strict JSON that holds no time, path or row of the table."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
@@ -45,7 +45,7 @@ def study_summary(result: Result, validated: Validated | None = None) -> Json:
         "design": result.dataset.design,
         "data": _data(result),
         "settings": _settings(result),
-        "findings": findings_json(result.findings),
+        "findings": _findings(result.findings),
         "signal": result.signal,
         "weak_evidence": result.weak_evidence,
         "too_few_units": result.verdict == Verdict.TOO_FEW_UNITS,
@@ -55,15 +55,15 @@ def study_summary(result: Result, validated: Validated | None = None) -> Json:
         "recommended": result.recommended,
         "threshold": recommended.model.threshold,
         "models": {name: _choice(result, choice) for name, choice in result.choices.items()},
-        "methods": {name: performance_json(each) for name, each in result.methods.items()},
-        "non_linear_reference": result.reference and performance_json(result.reference),
+        "methods": {name: _performance(each) for name, each in result.methods.items()},
+        "non_linear_reference": result.reference and _performance(result.reference),
         "stability": _stability(result, recommended),
         "confounds": _confounds(result, recommended),
         "within_batches": result.batches and asdict(result.batches),
         **_what_if(result.what_if),
-        "subgroups": subgroups_json(result.subgroups),
+        "subgroups": _subgroups(result.subgroups),
         "decisions": _decisions(held_out_decisions(result)),
-        "sites": subgroups_json(result.sites),
+        "sites": _subgroups(result.sites),
         "comparison": _comparison(result.comparison),
         "against_no_points": card_price and _estimate(card_price),
         "test": validated and validation_summary(validated),
@@ -82,7 +82,7 @@ def validation_summary(validated: Validated | Monitored) -> Json:
         "threshold": validated.model.threshold,
     }
     if isinstance(validated, Monitored):
-        data, findings = {"rows": validated.shifts.rows}, findings_json(validated.findings)
+        data, findings = {"rows": validated.shifts.rows}, _findings(validated.findings)
         return {"format": FORMAT, "data": data, "findings": findings, "scores": {}, **shifts}
     outcome = validated.outcome
     return {
@@ -93,9 +93,9 @@ def validation_summary(validated: Validated | Monitored) -> Json:
             **_outcome(outcome),
             "groups": validated.group_column,
         },
-        "findings": findings_json(validated.findings),
-        **performance_json(validated.performance, "scores"),
-        "subgroups": subgroups_json(validated.subgroups, "scores"),
+        "findings": _findings(validated.findings),
+        **_performance(validated.performance, "scores"),
+        "subgroups": _subgroups(validated.subgroups, "scores"),
         "comparison": _comparison(validated.comparison),
         "decisions": _decisions(validated.decisions),
         **shifts,
@@ -116,9 +116,7 @@ def _shifts(shifts: Shifts) -> Json:
 
 def _decisions(decisions: Iterable[Decisions]) -> list[Json]:
     def shares(estimates: Mapping[str, Estimate]) -> Json:
-        return {
-            name: {"mean": one.mean, "interval": one.interval} for name, one in estimates.items()
-        }
+        return {name: _mean_and_interval(one) for name, one in estimates.items()}
 
     return [
         {name: getattr(one, name) for name in ("column", "level", "rows", "reference")}
@@ -127,7 +125,7 @@ def _decisions(decisions: Iterable[Decisions]) -> list[Json]:
     ]
 
 
-def findings_json(findings: Iterable[Finding]) -> list[Json]:
+def _findings(findings: Iterable[Finding]) -> list[Json]:
     return [
         {
             "kind": finding.kind,
@@ -139,7 +137,7 @@ def findings_json(findings: Iterable[Finding]) -> list[Json]:
     ]
 
 
-def performance_json(performance: Performance, key: str = "held_out") -> Json:
+def _performance(performance: Performance, key: str = "held_out") -> Json:
     slope, intercept = performance.calibration_slope, performance.calibration_intercept
     found: Json = {
         key: {metric: _estimate(score) for metric, score in performance.scores.items()},
@@ -151,14 +149,14 @@ def performance_json(performance: Performance, key: str = "held_out") -> Json:
     }
     for kind, parts in ("per_target", performance.per_target), ("per_class", performance.per_class):
         if parts:
-            found[kind] = {name: performance_json(each, key) for name, each in parts.items()}
+            found[kind] = {name: _performance(each, key) for name, each in parts.items()}
     return found
 
 
-def subgroups_json(subgroups: Iterable[Subgroup], key: str = "held_out") -> list[Json]:
+def _subgroups(subgroups: Iterable[Subgroup], key: str = "held_out") -> list[Json]:
     return [
         {name: getattr(one, name) for name in ("column", "level", "rows", "observed", "predicted")}
-        | performance_json(one.performance, key)
+        | _performance(one.performance, key)
         for one in shareable(subgroups)
     ]
 
@@ -176,18 +174,19 @@ def _confounds(result: Result, choice: Choice) -> Json | None:
 
 
 def _what_if(found: WhatIf) -> Json:
-    def paired(difference: Estimate) -> Json:
-        return {"mean": difference.mean, "interval": difference.interval}
-
     curve = found.learning_curve
     return {
-        "learning_curve": curve and asdict(curve) | {"last_doubling": paired(curve.last_doubling)},
+        "learning_curve": curve
+        and asdict(curve) | {"last_doubling": _mean_and_interval(curve.last_doubling)},
         "alternatives": {
             name: asdict(one)
-            | {"size": _size(one.size), "versus_recommended": paired(one.versus_recommended)}
+            | {
+                "size": _size(one.size),
+                "versus_recommended": _mean_and_interval(one.versus_recommended),
+            }
             for name, one in found.alternatives.items()
         },
-        "added_value": {name: paired(one) for name, one in found.added_value.items()},
+        "added_value": {name: _mean_and_interval(one) for name, one in found.added_value.items()},
     }
 
 
@@ -211,7 +210,12 @@ def _estimate(estimate: Estimate) -> Json:
     }
 
 
+def _mean_and_interval(estimate: Estimate) -> Json:
+    return {"mean": estimate.mean, "interval": estimate.interval}
+
+
 def _size(size: float) -> float:
+    """Write a whole size as an integer, and a sum of costs without its rounding error."""
     return int(size) if float(size).is_integer() else float(f"{size:.12g}")
 
 
@@ -252,7 +256,7 @@ def _settings(result: Result) -> Json:
 
 
 def _choice(result: Result, choice: Choice) -> Json:
-    sizes, difference = choice.fold_sizes, choice.versus_best
+    sizes = choice.fold_sizes
     return {
         "method": choice.model.method,
         "setting": choice.model.setting,
@@ -266,9 +270,9 @@ def _choice(result: Result, choice: Choice) -> Json:
             "median": _size(float(np.median(sizes))),
             "range": [_size(sizes.min()), _size(sizes.max())],
         },
-        **performance_json(choice.held_out),
-        "with_confounds": choice.adjusted and performance_json(choice.adjusted.held_out),
-        "versus_best": {"mean": difference.mean, "interval": difference.interval},
+        **_performance(choice.held_out),
+        "with_confounds": choice.adjusted and _performance(choice.adjusted.held_out),
+        "versus_best": _mean_and_interval(choice.versus_best),
         "share_of_gain": choice.share_of_gain,
     }
 

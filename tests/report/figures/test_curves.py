@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from leanfit.data.outcome import Outcome
 from leanfit.report.charts.data import band_columns
-from leanfit.report.figures.ranking import GRID, Ranking
+from leanfit.report.figures.ranking import CURVE_GRID, Ranking
 from leanfit.report.figures.risks import decision_curve, precision_recall, roc, thresholds
 
 some = settings(max_examples=40)
@@ -33,7 +33,9 @@ def test_precision_is_scikit_learns_best_at_that_recall_or_more(case):
     risks, y, weights, ranking = case
     for repeat, found in zip(risks, precision_recall.precisions(ranking), strict=True):
         precision, recall, _ = metrics.precision_recall_curve(y, repeat, sample_weight=weights)
-        assert_allclose(found, [precision[:-1][recall[:-1] >= at - 1e-12].max() for at in GRID])
+        assert_allclose(
+            found, [precision[:-1][recall[:-1] >= at - 1e-12].max() for at in CURVE_GRID]
+        )
 
 
 @some
@@ -41,7 +43,9 @@ def test_precision_is_scikit_learns_best_at_that_recall_or_more(case):
 def test_roc_interpolates_scikit_learns(case):
     risks, y, weights, ranking = case
     for repeat, found in zip(risks, roc.sensitivities(ranking), strict=True):
-        expected = np.interp(GRID + 1e-13, *metrics.roc_curve(y, repeat, sample_weight=weights)[:2])
+        expected = np.interp(
+            CURVE_GRID + 1e-13, *metrics.roc_curve(y, repeat, sample_weight=weights)[:2]
+        )
         assert_allclose(found[1:], expected[1:], atol=1e-8)
 
 
@@ -75,7 +79,9 @@ def test_decisions_follow_the_confusion_matrix(case, index):
 def test_the_area_under_the_curve_is_the_score_beside_it(name, studies, reports):
     """Within sites and weighted; at a horizon; and over repeats."""
     result, table = studies[name].result, reports[name].figures["roc"].tables["roc"]
-    areas = {model: np.trapezoid(own["sensitivity"], GRID) for model, own in table.groupby("model")}
+    areas = {
+        model: np.trapezoid(own["sensitivity"], CURVE_GRID) for model, own in table.groupby("model")
+    }
     for rule in ("best", "none"):
         score = result.choices[rule].held_out.scores["auroc"].mean
         assert areas[rule] == pytest.approx(score, abs=0.005)

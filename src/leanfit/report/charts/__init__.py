@@ -1,1 +1,1 @@
-"""The parts from which figures are built: Vega-Lite marks and axes, their data, and pictures."""
+"""Figures are built from these parts: Vega-Lite's marks and axes, their data, and pictures."""

@@ -1,4 +1,4 @@
-"""A figure's numbers reach the page's script as JSON."""
+"""Build a figure's long tables, and write them as JSON for the page's script."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from leanfit.arrays import Floats
 
+# Every JavaScript object has these properties, so Vega cannot use them as keys.
 _INHERITED = re.compile(
     r"__\w+__|constructor|to(Locale)?String|valueOf"
     r"|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"

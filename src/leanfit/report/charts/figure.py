@@ -1,9 +1,9 @@
-"""A figure is put together from charts, the tables that they draw, and its words."""
+"""A figure is put together from charts, the tables that they draw, and its sentences."""
 
 import json
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from string import Template
 from typing import Any
@@ -27,15 +27,15 @@ class Panel:
     title: str = ""  # It stands outside the charts, so that the page can wrap it.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Figure:
-    name: str  # Its files take this name.
+    name: str  # The picture files take this name.
     title: str
-    # This sentence is computed from its numbers, and is also its text alternative.
+    # The reading is a sentence that says what the numbers show. It is also the text alternative.
     reading: str | LiveText
-    key: str  # The key says what the marks mean.
+    key: str  # The key stands below the charts, and says what their marks mean.
     panels: Sequence[Panel]
-    tables: Mapping[str, pd.DataFrame]  # Its charts and its files use the same names.
+    tables: Mapping[str, pd.DataFrame]  # A chart and a CSV file know a table by this name.
     # Where it draws only a part of a table, the file gets the whole.
     whole_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     half_width: bool = False
@@ -53,22 +53,31 @@ class Figure:
         return self.prefix + self.name
 
 
-def fill_chart(chart: str, table: str, **words: Any) -> Spec:
-    """Fill a chart's blanks. Text is only ever put inside a string, and stays one.
+def fill_chart(
+    chart: str,
+    table: str,
+    rows: Iterable[str] = (),
+    series: Iterable[str] = (),
+    **placeholders: Any,
+) -> Spec:
+    """Fill each `$name` in a chart's JSON. Text is only ever put inside a string, and stays one.
 
-    The word `rows` holds the labels down its side, which get the room to wrap; `series` holds
-    those of its legend, which get as many columns as a phone has room for.
+    `rows` are the labels down the chart's side, which get the room to wrap. `series` are those of
+    its legend, which get as many columns as a phone has room for.
     """
-    rows, longest = words.pop("rows", ()), max(map(len, words.pop("series", ())), default=0)
-    words["columns"] = max(1, _LEGEND_WIDTH // (longest + 4))
-    filled = {
-        name: json.dumps(for_vega(word) if isinstance(word, str) else json.dumps(word))[1:-1]
-        for name, word in {"table": table, **words}.items()
-    }
-    spec = json.loads(Template(chart).substitute(filled), object_hook=with_wrapped_title)
+    longest = max(map(len, series), default=0)
+    placeholders |= {"table": table, "columns": max(1, _LEGEND_WIDTH // (longest + 4))}
+    escaped = {name: _inside_a_string(value) for name, value in placeholders.items()}
+    spec = json.loads(Template(chart).substitute(escaped), object_hook=with_wrapped_title)
     if lines := [len(re.findall(LABEL_LINE, label)) for label in set(rows)]:
         spec["height"]["step"] += LINE_HEIGHT * (max(lines) - 1)
     return spec
+
+
+def _inside_a_string(value: Any) -> str:
+    """Escape a value for a JSON string. Anything but text goes in as a Vega expression."""
+    text = for_vega(value) if isinstance(value, str) else json.dumps(value)
+    return json.dumps(text)[1:-1]
 
 
 def with_wrapped_title(part: Spec) -> Spec:
@@ -77,5 +86,6 @@ def with_wrapped_title(part: Spec) -> Spec:
     return part
 
 
-def panel(chart: str, table: str, **words: Any) -> Panel:
-    return Panel((fill_chart(chart, table, **words),))
+def panel(chart: str, table: str, **placeholders: Any) -> Panel:
+    """Make a panel of one chart. The arguments are those of `fill_chart`."""
+    return Panel((fill_chart(chart, table, **placeholders),))

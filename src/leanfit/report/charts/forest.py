@@ -11,23 +11,15 @@ import pandas as pd
 from leanfit.metrics.metric import Metric
 from leanfit.metrics.performance import Estimate, Performance
 from leanfit.report.cached import cached_chart
-from leanfit.report.charts.axes import axis_limits
+from leanfit.report.charts.axes import axis_limits, fixed_scale, row_labels
 from leanfit.report.charts.data import literal, stacked
 from leanfit.report.charts.figure import Panel, panel
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    fixed_scale,
-    row_labels,
-    single_mark,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import Layers, alt, single_mark, source, tooltips
 from leanfit.report.charts.theme import BLUE, DOTTED, GREY
 from leanfit.report.state import OF_CHOSEN_MODEL
 
-_SLOPE, _INTERCEPT = "Calibration slope", "Calibration intercept"
-_IDEALS = {_SLOPE: 1.0, _INTERCEPT: 0.0}
+_SLOPE_TITLE, _INTERCEPT_TITLE = "Calibration slope", "Calibration intercept"
+_IDEALS = {_SLOPE_TITLE: 1.0, _INTERCEPT_TITLE: 0.0}
 
 
 def forest_table(lines: Iterable[tuple[str, Estimate | None, bool]]) -> pd.DataFrame:
@@ -48,8 +40,8 @@ def forest(
     if "model" in rows:  # The lines and their scale then follow the slider.
         own = json.dumps({model: _domain(part, ideal) for model, part in rows.groupby("model")})
         domain, where = f"({own})[predictions] || {domain}", f"{OF_CHOSEN_MODEL} && {where}"
-    words = {"measure": title, "domain": domain, "ideal": ideal, "where": where}
-    return panel(_chart(), name, rows=rows["name"], **words)
+    placeholders = {"measure": title, "domain": domain, "ideal": ideal, "where": where}
+    return panel(_chart(), name, rows=rows["name"], **placeholders)
 
 
 def _domain(rows: pd.DataFrame, ideal: float | None) -> list[float]:
@@ -62,13 +54,13 @@ def _domain(rows: pd.DataFrame, ideal: float | None) -> list[float]:
     )
 
 
-def measures(parts: Iterable[tuple[str, Performance, bool]], metric: Metric) -> pd.DataFrame:
+def measures_table(parts: Iterable[tuple[str, Performance, bool]], metric: Metric) -> pd.DataFrame:
     """Tabulate the discrimination and the calibration of each part."""
     names, performances, yardsticks = zip(*parts, strict=True)
     estimates = {
         metric.label: [one.scores.get(metric.name) for one in performances],
-        _SLOPE: [one.calibration_slope for one in performances],
-        _INTERCEPT: [one.calibration_intercept for one in performances],
+        _SLOPE_TITLE: [one.calibration_slope for one in performances],
+        _INTERCEPT_TITLE: [one.calibration_intercept for one in performances],
     }
     tables = {
         measure: forest_table(zip(names, own, yardsticks, strict=True))
@@ -78,7 +70,7 @@ def measures(parts: Iterable[tuple[str, Performance, bool]], metric: Metric) -> 
 
 
 def measure_panels(name: str, table: pd.DataFrame) -> list[Panel]:
-    """Draw a panel for each measure in a table that `measures` made."""
+    """Draw a panel for each measure in a table that `measures_table` made."""
     return [
         forest(name, rows, measure, _IDEALS.get(measure), f"datum.measure == {literal(measure)}")
         for measure, rows in table.groupby("measure", sort=False)

@@ -1,4 +1,7 @@
-"""This stands for Altair until it is used, since importing it takes longer than a report."""
+"""Import Altair at its first use.
+
+The import takes longer than a whole report, and a chart from the cache does not need it.
+"""
 
 from importlib import import_module
 from typing import Any

@@ -1,8 +1,8 @@
-"""The charts share these few marks and axes."""
+"""The charts share these marks, colour scales and tooltips."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from leanfit.report.charts.theme import BLUE, DOTTED, GREY, LABEL_LINES, SERIES
 
@@ -15,14 +15,14 @@ __all__ = ["alt"]
 
 Layers: TypeAlias = "alt.LayerChart | alt.FacetChart"  # `alt.layer` returns this type.
 Interpolation = Literal["linear", "step-after"]
-Channel = TypeVar("Channel", "alt.X", "alt.Y")
 
 HEIGHT = 270
-# This holds for a picture file, since the page sets its own widths.
+# The width applies only in a picture file, since the page sets its own widths.
 SQUARE = {"width": HEIGHT, "height": HEIGHT}
 
 
 def source(name: str = "$table", where: str | None = None) -> alt.Chart:
+    """Start a chart of a named table, with the rows for which the expression `where` is true."""
     rows = alt.Chart(alt.NamedData(name))
     return rows.transform_filter(where) if where else rows
 
@@ -68,25 +68,9 @@ def series_colours(colours: dict[str, str]) -> alt.Color:
 
 
 def colours_by(field: str) -> alt.Color:
-    """Colour the labels of a column in their order. `draw` must be given them as `series`."""
+    """Colour the labels of a column in their order. `fill_chart` needs them as `series`."""
     scale = alt.Scale(range=SERIES)
     return alt.Color(f"{field}:N", sort=None, scale=scale, legend=legend(alt.ExprRef("$columns")))
-
-
-def fixed_scale(domain: str = "$domain") -> alt.Scale:
-    return alt.Scale(domain=alt.ExprRef(domain), nice=False, zero=False)
-
-
-def percent_axis(
-    channel: type[Channel], name: str, title: str | None, domain: str = "[0, 1]"
-) -> Channel:
-    return channel(f"{name}:Q", title=title, scale=fixed_scale(domain), axis=alt.Axis(format="~%"))
-
-
-def row_labels(field: str, title: str | None = None, **axis: Any) -> alt.Y:
-    """List labels down the side, in the order of the column `rank`."""
-    order = alt.EncodingSortField("rank", op="min")
-    return alt.Y(f"{field}:N", title=title, sort=order, axis=alt.Axis(**axis))
 
 
 def bar_values(rows: alt.Chart, field: str, format: str, dx: int = 6) -> alt.Chart:
@@ -101,22 +85,3 @@ def tooltips(*numbers: str, names: tuple[str, ...] = ()) -> list[Any]:
     return texts + [
         alt.Tooltip(f"{n}:Q", title=n.replace("_", " "), format=",.4~r") for n in numbers
     ]
-
-
-def axis_with_ticks(title: str, **more: Any) -> alt.Axis:
-    """Make an axis that shows every one of `$ticks`, which Vega would otherwise thin out."""
-    values = alt.ExprRef("$ticks")
-    return alt.Axis(title=title, grid=False, format=",.7~g", values=values, tickCount=99, **more)
-
-
-def hyperparameter_axis() -> alt.X:
-    """Make the axis of a method's hyperparameter, with the simplest model on the left."""
-    scale = alt.Scale(
-        type="log",
-        domain=alt.ExprRef("$hyperparameters"),
-        nice=False,
-        reverse=alt.ExprRef("$reverse"),
-    )
-    return alt.X(
-        "hyperparameter:Q", scale=scale, axis=axis_with_ticks("$hyperparameter", labelFlush=20)
-    )

@@ -1,4 +1,4 @@
-"""A figure can be saved as a picture file."""
+"""Save a figure as SVG, PNG or PDF."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace

@@ -3,7 +3,7 @@
 # These are Okabe and Ito's colours, which stay distinct under every common colour blindness.
 BLUE, RED, GREEN = "#0072b2", "#d55e00", "#009e73"
 AMBER, PINK, SKY = "#e69f00", "#cc79a7", "#56b4e9"
-INK, GREY, PALE, GRID = "#22303c", "#66727e", "#b9c2ca", "#e9edf0"
+INK, GREY, PALE, GRIDLINE = "#22303c", "#66727e", "#b9c2ca", "#e9edf0"
 DASHED, DOTTED, SOLID = [6, 3], [2, 3], [1, 0]
 SERIES = [BLUE, RED, GREEN, AMBER, PINK, SKY, INK, GREY]
 
@@ -25,7 +25,7 @@ CONFIG = {
         "titleFontSize": 12,
         "titleFontWeight": "normal",
         "titlePadding": 8,
-        "gridColor": GRID,
+        "gridColor": GRIDLINE,
         "domainColor": PALE,
         "tickColor": PALE,
     },

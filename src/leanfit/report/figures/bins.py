@@ -11,14 +11,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from leanfit.arrays import Floats
+from leanfit.arrays import Floats, Ints
 from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.report.cached import cached_chart
-from leanfit.report.charts.marks import SQUARE, Layers, alt, diagonal, fixed_scale, source, tooltips
+from leanfit.report.charts.axes import fixed_scale
+from leanfit.report.charts.marks import SQUARE, Layers, alt, diagonal, source, tooltips
 from leanfit.report.charts.theme import BLUE
 from leanfit.report.state import OF_CHOSEN_MODEL
 from leanfit.study.decisions import wilson
 from leanfit.study.scoring.coarse import large_enough
+
+_ROWS_PER_BIN = 12  # A small table gets fewer bins, to keep this many in each. It is a judgement.
 
 
 @dataclass(frozen=True)
@@ -35,39 +38,55 @@ class QuantileBins:
 
     @classmethod
     def of(cls, predictions: Floats, observed: Floats, weights: Floats | None, most: int) -> Self:
+        """Make at most `most` bins, and merge any that would hold too few rows."""
         if weights is None:
             weights = np.ones(len(observed))
         elif not (used := weights > 0).all():
             predictions, observed, weights = predictions[:, used], observed[used], weights[used]
-        if len(observed) < FEWEST_NAMED_ROWS:
+        repeats, size = predictions.shape
+        if size < FEWEST_NAMED_ROWS:
             return cls(*np.empty((7, 0)))
-        repeats, count = len(predictions), int(np.clip(len(observed) // 12, 1, most))
-        ordered = np.sort(predictions, axis=None)
-        where = np.zeros(predictions.shape, np.uint8)
-        edges = np.unique(ordered[np.arange(1, count) * len(ordered) // count])
-        # For so few edges, this is much quicker than a binary search.
-        for edge in edges:
-            where += predictions >= edge
+        count = int(np.clip(size // _ROWS_PER_BIN, 1, most))
+        edges, bin_of = _cut_at_quantiles(predictions, count)
+
         # This counts, as (bins, rows), how many repeats put each row in each bin.
-        size, index = len(observed), where.astype(np.intp)
-        held = np.bincount((index * size + np.arange(size)).ravel(), None, count * size)
+        pairs = (bin_of * size + np.arange(size)).ravel()
+        membership = np.bincount(pairs, minlength=count * size).reshape(count, size)
+        # Centring keeps the digits of a variance where the outcome is far from zero.
         centre = observed.mean()
         offset = observed - centre
         by_row = np.array(
             [np.ones(size), weights, weights**2, weights * offset, weights * offset**2]
         )
-        own = np.bincount(index.ravel(), (weights * predictions).ravel(), count)
-        sums = np.vstack([by_row @ held.reshape(count, size).T, own]) / repeats
+        predicted = np.bincount(bin_of.ravel(), (weights * predictions).ravel(), count)
+        sums = np.vstack([by_row @ membership.T, predicted]) / repeats
+
         starts = large_enough(sums[0])
-        rows, weight, squares, first, second, predicted = np.add.reduceat(sums, starts, axis=1)
-        sd = np.sqrt((second / weight - (first / weight) ** 2).clip(0))
-        mean = centre + first / weight
-        effective = weight**2 / squares
-        return cls(rows, weight, effective, predicted / weight, mean, sd, edges[starts[1:] - 1])
+        merged = np.add.reduceat(sums, starts, axis=1)
+        rows, weight, squared_weight, offsets, squared_offsets, predicted = merged
+        return cls(
+            rows=rows,
+            weight=weight,
+            effective_rows=weight**2 / squared_weight,
+            predicted=predicted / weight,
+            observed=centre + offsets / weight,
+            sd=np.sqrt((squared_offsets / weight - (offsets / weight) ** 2).clip(0)),
+            edges=edges[starts[1:] - 1],
+        )
 
     def table(self, low: Floats, high: Floats) -> pd.DataFrame:
         columns = {"predicted": self.predicted, "observed": self.observed, "low": low, "high": high}
         return pd.DataFrame({**columns, "rows": self.rows})
+
+
+def _cut_at_quantiles(predictions: Floats, count: int) -> tuple[Floats, Ints]:
+    """Give the inner edges of `count` bins, or of fewer if they tie, and each prediction's bin."""
+    ordered = np.sort(predictions, axis=None)
+    edges = np.unique(ordered[np.arange(1, count) * len(ordered) // count])
+    bin_of = np.zeros(predictions.shape, np.uint8)
+    for edge in edges:  # For so few edges, this is much quicker than a binary search.
+        bin_of += predictions >= edge
+    return edges, bin_of.astype(np.intp)
 
 
 def event_rates(
@@ -82,11 +101,11 @@ def histogram(values: Floats, edges: Floats, weights: Floats | None) -> dict[str
     """Make bars that widen where rows are few. The outermost also hold all rows beyond them."""
     index, count = edges[1:-1].searchsorted(values.ravel(), "right"), len(edges) - 1
     rows = np.bincount(index, minlength=count) / len(values)
-    held = rows if weights is None else np.bincount(index, np.tile(weights, len(values)), count)
+    weight = rows if weights is None else np.bincount(index, np.tile(weights, len(values)), count)
     filled = np.flatnonzero(rows)
     starts = large_enough(rows[filled])
     first, beyond = filled[starts], filled[[*(starts[1:] - 1), -1]] + 1
-    share = np.add.reduceat(held[filled], starts) / held.sum()
+    share = np.add.reduceat(weight[filled], starts) / weight.sum()
     height = share / (beyond - first)  # So a bar's area stays in proportion to its rows.
     return {
         "start": edges[first],
@@ -98,6 +117,7 @@ def histogram(values: Floats, edges: Floats, weights: Floats | None) -> dict[str
 
 @cached_chart
 def binned_chart(shares: bool) -> Layers:
+    """Draw observed against predicted means, with their intervals, about the diagonal."""
     axis = alt.Axis(format="~%") if shares else alt.Axis()
     rows = source(where=f"{OF_CHOSEN_MODEL} && $where").encode(
         alt.X("predicted:Q", title="Predicted $name", scale=fixed_scale(), axis=axis)

@@ -1,4 +1,4 @@
-"""A family lists its figures by name, and this module finds the function behind each name."""
+"""List the figures of a study and of a validation. A family asks for its own by name."""
 
 from collections.abc import Callable, Mapping
 
@@ -10,7 +10,6 @@ from leanfit.report.figures.methods import (
     comparison,
     components,
     hyperparameters,
-    loadings,
     paths,
     rotation,
     sweep,
@@ -26,7 +25,6 @@ from leanfit.report.figures.risks import (
 )
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.figures.study import (
-    confounds,
     differences,
     learning_curve,
     sites,
@@ -70,12 +68,17 @@ def _family_figures(scored: ScoredModels) -> list[Figure | None]:
 def study_figures(
     result: Result, rules: RulesShown, scored: ScoredModels, illustrations: Illustrations
 ) -> list[Figure | None]:
+    """Make a study's figures, with None for each that does not apply."""
     of_the_model = [
         one.figure(result, rules) for one in (blocks, shared_list, contributions, pairs, nomogram)
     ]
-    on_unseen_rows = [*_family_figures(scored), sites.figure(result)]
-    on_unseen_rows.append(confounds.figure(result))
-    on_unseen_rows += [differences.added_value(result), learning_curve.figure(result)]
+    on_unseen_rows = [
+        *_family_figures(scored),
+        sites.figure(result),
+        differences.confounds(result),
+        differences.added_value(result),
+        learning_curve.figure(result),
+    ]
     if result.dataset.is_fixed:
         return [*of_the_model, *on_unseen_rows]
     return [
@@ -88,8 +91,8 @@ def study_figures(
         hyperparameters.figure(result),
         sweep.figure(result, rules),
         paths.figure(result, illustrations),
-        components.figure(illustrations),
-        loadings.figure(illustrations),
+        components.variance_explained(illustrations),
+        components.loadings(illustrations),
         rotation.figure(illustrations),
     ]
 

@@ -8,18 +8,21 @@ import numpy as np
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.outcome import Outcome
 
-GRID = np.linspace(0, 1, 100)  # Curves are evaluated at these recalls, or rates of false alarms.
+CURVE_GRID = np.linspace(
+    0, 1, 100
+)  # Curves are evaluated at these recalls, or rates of false alarms.
 THRESHOLDS = np.arange(1, 100) / 100
-ROUNDING = 1e-9  # A share of a side's weight may be off by this much.
+SHARE_TOLERANCE = 1e-9  # Rounding can put a cumulative share of the weight off by this much.
 
 
 @dataclass(frozen=True)
 class SortedRisks:
-    """A side holds the rows with the event, or those without it."""
+    """The sorted risks of one group of rows: those with the event, or those without it."""
 
     risks: Floats  # These are (repeats, rows), and rise along each repeat.
-    # This (repeats, rows + 1) array sums the weights from each row on. Equal ones share a line.
-    onward: Floats
+    # This (repeats, rows + 1) array sums the weights from each row on. Without weights, it
+    # has one line for all repeats.
+    tail_weights: Floats
 
     @classmethod
     def of(cls, risks: Floats, rows: Bools, weights: Floats | None) -> Self:
@@ -27,12 +30,12 @@ class SortedRisks:
         if weights is None:
             return cls(np.sort(risks), np.arange(risks.shape[1], -1, -1.0)[None])
         order = risks.argsort()
-        onward = weights[rows][order[:, ::-1]].cumsum(axis=1)[:, ::-1]
-        return cls(np.take_along_axis(risks, order, 1), np.pad(onward, ((0, 0), (0, 1))))
+        tail_weights = weights[rows][order[:, ::-1]].cumsum(axis=1)[:, ::-1]
+        return cls(np.take_along_axis(risks, order, 1), np.pad(tail_weights, ((0, 0), (0, 1))))
 
     @property
     def weight(self) -> float:
-        return float(self.onward[0, 0])
+        return float(self.tail_weights[0, 0])
 
     def rows_from(self, cuts: Floats) -> Ints:
         """Count the rows that reach each of the (repeats, cuts)."""
@@ -40,17 +43,21 @@ class SortedRisks:
         return self.risks.shape[1] - np.array(below)
 
     def weight_from(self, cuts: Floats) -> Floats:
+        """Sum the weights of the rows that reach each of the (repeats, cuts)."""
         return self.weight_of_last(self.rows_from(cuts))
 
     def weight_of_last(self, rows: Ints) -> Floats:
+        """Sum the weights of so many rows from the highest risk down."""
         first = self.risks.shape[1] - rows
-        if len(self.onward) == 1:
-            return self.onward[0].take(first)
-        return np.take_along_axis(self.onward, first, 1)
+        if len(self.tail_weights) == 1:
+            return self.tail_weights[0].take(first)
+        return np.take_along_axis(self.tail_weights, first, 1)
 
     def last_with(self, shares: Floats) -> Ints:
-        """Find each repeat's last row that has such a share of the weight from it onward."""
-        after = [(-own[:-1]).searchsorted(-shares * self.weight, "right") for own in self.onward]
+        """Find each repeat's last row whose tail holds at least such a share of the weight."""
+        after = [
+            (-own[:-1]).searchsorted(-shares * self.weight, "right") for own in self.tail_weights
+        ]
         return (np.array(after) - 1).clip(0)
 
 
@@ -61,15 +68,18 @@ class Ranking:
 
     @classmethod
     def of(cls, risks: Floats, outcome: Outcome) -> Self | None:
-        """Sort (repeats, rows) risks, less blanks and weightless rows. An empty side gives None."""
+        """Sort (repeats, rows) risks, or give None if the rows are all events or all others.
+
+        Blanks and rows of no weight are left out.
+        """
         weights, used = outcome.score_weights, ~np.isnan(risks[0])
         if weights is not None:
             used &= weights > 0
         events = outcome.values[:, 0] == 1
-        sides = events & used, ~events & used
-        if not all(side.any() for side in sides):
+        groups = events & used, ~events & used
+        if not all(group.any() for group in groups):
             return None
-        return cls(*(SortedRisks.of(risks, side, weights) for side in sides))
+        return cls(*(SortedRisks.of(risks, group, weights) for group in groups))
 
     @property
     def weight(self) -> float:

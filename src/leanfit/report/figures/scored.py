@@ -33,6 +33,8 @@ class ModelPredictions:
 
 @dataclass(frozen=True)
 class ScoredModels:
+    """An outcome and several models' predictions of it, from which a family's figures draw."""
+
     outcome: Outcome
     models: Mapping[str, ModelPredictions]  # The keys are the values of `State.predictions`.
     # These are the rows of each site, if rows are ranked only within one.
@@ -82,7 +84,7 @@ class ScoredModels:
         return len(next(iter(self.models.values())).values)
 
     @property
-    def existing_words(self) -> dict[str, Any]:
+    def existing_placeholders(self) -> dict[str, Any]:
         """Name the existing score for a chart's legend."""
         label = f"{self.outcome.labels.name(self.existing.column)} alone" if self.existing else ""
         return {"existing": label, "existing_literal": literal(label)}
@@ -90,7 +92,8 @@ class ScoredModels:
     def binned(self, of: Callable[[Ints | slice, int], pd.DataFrame], most: int) -> pd.DataFrame:
         """Bin each site's rows apart, by calling `of` with the rows and the most bins allowed.
 
-        Pooled, held-out sites would seem to run backwards: each lacks what the others have.
+        Pooled, held-out sites would seem to run backwards, since a site with a high outcome is
+        predicted by a model of the others, whose outcome is lower.
         """
         if not self.sites:
             return of(slice(None), most)
@@ -111,9 +114,10 @@ class ScoredModels:
 
     @cached_property
     def events(self) -> Outcome:
-        """Say whether each row had it. A row whose follow-up does not tell has no weight.
+        """Give a binary outcome: whether each row had the event, by the horizon if there is one.
 
-        All models share the weights, which allow for dropout by the best model's risks.
+        A row whose follow-up does not tell has no weight. All models share the weights, which allow
+        for dropout by the best model's risks.
         """
         risks = self.risks["best" if "best" in self.models else next(iter(self.models))]
         return family_of(self.outcome).scoring.at_horizon(self.outcome, risks)
@@ -146,15 +150,12 @@ class ScoredModels:
         """Rank each site's rows apart, for the sites that have rows to rank."""
         if not self.sites:
             return {name: [ranking] for name, ranking in self.rankings.items()}
-        found = {
-            name: [
-                r
-                for rows in self.sites
-                if (r := Ranking.of(risks[:, rows], self.events.take(rows)))
-            ]
-            for name, risks in self.risks.items()
-        }
-        return {name: rankings for name, rankings in found.items() if rankings}
+        found: dict[str, list[Ranking]] = {}
+        for name, risks in self.risks.items():
+            for rows in self.sites:
+                if ranking := Ranking.of(risks[:, rows], self.events.take(rows)):
+                    found.setdefault(name, []).append(ranking)
+        return found
 
 
 def _values(predicted: Predicted, outcome: Outcome) -> Floats:

@@ -1,1 +1,1 @@
-"""This package holds the words: the answer, the text for a paper, and how numbers are said."""
+"""Write the sentences that the page, the terminal and the text for a paper share."""

@@ -12,8 +12,9 @@ from leanfit.report.text.measurements import needed
 from leanfit.report.text.names import method_name, unseen_rows
 from leanfit.study.result import Choice, Result, Verdict
 
-MOST_NAMED, MOST_BENT = 10, 5
-NOTABLE = 0.03  # Two shares of the gain that differ by less are not both worth stating.
+_MOST_HEADLINE_NAMES, _MOST_NAMED_SHAPES = 10, 5
+# Two shares of the gain that differ by less are not both worth stating. This is a judgement.
+_NOTABLE_SHARE = 0.03
 # These findings bear on the answer itself.
 QUALIFYING = ("leak", "batch", "confounds-reverse", "few-events", "outlier")
 
@@ -23,7 +24,7 @@ class StudyAnswer:
     claim: str  # The claim ends with its own punctuation.
     names: str = ""  # The claim may lead up to these names of variables.
     remarks: str = ""
-    whole: bool = True  # This is false if any list is cut short.
+    whole: bool = True  # If not, the page lists every column and shape below the headline.
 
     def __str__(self) -> str:
         return sentences(self.claim, self.names, self.remarks)
@@ -37,6 +38,7 @@ def baseline(result: Result) -> str:
 
 
 def formal_baseline(result: Result) -> str:
+    """Name the baseline as a paper would."""
     return baseline(result).replace("no model", "a model without variables")
 
 
@@ -45,35 +47,44 @@ def headline(result: Result, choice: Choice) -> str:
 
 
 def answer(result: Result, choice: Choice) -> StudyAnswer:
-    model, kept = with_labels(choice.model, units=False), result.choices["none"].model.names
-    chooses, remarks, shapes_named = len(model.names) > len(kept), "", True
-    if result.dataset.is_fixed and chooses:
-        claim, remarks = _fixed(result, choice), bends_and_pairs(model, MOST_BENT)
+    """Say how well a rule's model did, with any doubt first, and name what it needs."""
+    model = with_labels(choice.model, units=False)
+    if len(model.names) <= len(result.choices["none"].model.names):
+        return StudyAnswer(_nothing_chosen(result, choice))
+
+    remarks, all_shapes_named = "", True
+    if result.dataset.is_fixed:
+        claim, remarks = _fixed(result, choice), bends_and_pairs(model, _MOST_NAMED_SHAPES)
     elif result.verdict == Verdict.NO_SIGNAL:
-        if not chooses:
-            return StudyAnswer(_no_signal(result))
         claim = f"{_no_signal(result)} This rule's choice may be noise:"
-    elif not chooses:
-        beyond = f" beyond {listing(given)}" if (given := in_every_model(result)) else ""
-        doubt = "" if choice.rule.kind == "none" else _doubt(result)  # It is of the best model.
-        return StudyAnswer(f"{doubt}This rule keeps no variable{beyond}.")
     else:
         claim = f"{_doubt(result)}{_subject(result, choice)} {_achievement(result, choice)}:"
-        # All numbers on a card are in steps, so no shape needs naming.
-        is_card = model.per_point is not None
-        remarks = sentences(
-            _rival(result, choice), "" if is_card else bends_and_pairs(model, MOST_BENT)
-        )
-        shapes_named = is_card or bends_and_pairs(model, MOST_BENT) == bends_and_pairs(model)
-    claim = sentences(within_batches(result, choice), claim)
-    named = model.names
+        remarks = _better_method(result, choice)
+        if model.per_point is None:  # All numbers on a card are in steps, which needs no saying.
+            shapes = bends_and_pairs(model, _MOST_NAMED_SHAPES)
+            remarks, all_shapes_named = sentences(remarks, shapes), shapes == bends_and_pairs(model)
+
+    names = model.names
     if result.dataset.blocks:
-        named = tuple(result.dataset.labels.name(str(one)) for one in needed(result, choice))
-    few = len(named) <= MOST_NAMED
-    comma = "; " if any("," in name for name in named) else ", "
-    names = comma.join(named) if few else listing(named, MOST_NAMED)
-    whole = few and shapes_named and named == choice.model.names
-    return StudyAnswer(claim, f"{names}." if remarks else names, remarks, whole)
+        names = tuple(result.dataset.labels.name(str(one)) for one in needed(result, choice))
+    all_named = len(names) <= _MOST_HEADLINE_NAMES
+    comma = "; " if any("," in name for name in names) else ", "
+    listed = comma.join(names) if all_named else listing(names, _MOST_HEADLINE_NAMES)
+    return StudyAnswer(
+        claim=sentences(within_batches(result, choice), claim),
+        names=f"{listed}." if remarks else listed,
+        remarks=remarks,
+        whole=all_named and all_shapes_named and names == choice.model.names,
+    )
+
+
+def _nothing_chosen(result: Result, choice: Choice) -> str:
+    if result.verdict == Verdict.NO_SIGNAL:
+        return _no_signal(result)
+    beyond = f" beyond {listing(given)}" if (given := in_every_model(result)) else ""
+    # The doubt is about the best model, which the rule "none" does not look at.
+    doubt = "" if choice.rule.kind == "none" else _doubt(result)
+    return f"{doubt}This rule keeps no variable{beyond}."
 
 
 def _fixed(result: Result, choice: Choice) -> str:
@@ -91,10 +102,8 @@ def _fixed(result: Result, choice: Choice) -> str:
 
 
 def _no_signal(result: Result) -> str:
-    target, kept = (
-        listing(result.family.words.predicted(result.dataset.outcome), 4),
-        in_every_model(result),
-    )
+    target = listing(result.family.words.predicted(result.dataset.outcome), 4)
+    kept = in_every_model(result)
     verdict = f"No signal: no model predicts {target} clearly better than its average"
     if kept:
         verdict = f"No other variable adds to {listing(kept)} in predicting {target}"
@@ -105,12 +114,13 @@ def _no_signal(result: Result) -> str:
     return f"{verdict} on {unseen_rows(result)}."
 
 
-def _used(result: Result, choice: Choice) -> int:
+def _count_used(result: Result, choice: Choice) -> int:
     return len(needed(result, choice) if result.dataset.blocks else choice.model.names)
 
 
 def _subject(result: Result, choice: Choice) -> str:
-    used, total = _used(result, choice), int(result.sizing.is_first.sum())
+    """Start the claim, as in "5 of 11 variables"."""
+    used, total = _count_used(result, choice), int(result.sizing.is_first.sum())
     noun = "measurement" if result.dataset.blocks else "variable"
     subject = f"{used:,} of {count(total, noun)}"
     if used == total:
@@ -121,16 +131,15 @@ def _subject(result: Result, choice: Choice) -> str:
 
 
 def _achievement(result: Result, choice: Choice) -> str:
-    one, kept = _used(result, choice) == 1, in_every_model(result)
-    share, s = choice.share_of_gain, "s" if one else ""
+    """End the claim, as in "keep 96% of the best model's gain on unseen rows"."""
+    share, kept = choice.share_of_gain, in_every_model(result)
+    verb, s = ("is", "s") if _count_used(result, choice) == 1 else ("are", "")
     over = f" over {listing(kept, 3)} alone" if kept else ""
     best = "the best model" if choice.model.per_point is None else "the best card"
     if _is_simply_the_best(result, choice):
         return f"make{s} {best}" + (" on later rows" if result.splits.forecast else "")
     if share is None or share <= 0:
-        return (
-            f"{'is' if one else 'are'} chosen, but gain{s} nothing{over} on {unseen_rows(result)}"
-        )
+        return f"{verb} chosen, but gain{s} nothing{over} on {unseen_rows(result)}"
     part = "all" if share >= 1 else f"{min(share, 0.99):.0%}"
     return f"keep{s} {part} of {best}'s gain{over} on {unseen_rows(result)}"
 
@@ -150,7 +159,7 @@ def _doubt(result: Result) -> str:
     return f"Too few {'sites' if result.sites else 'groups'} to tell: {doubt}. "
 
 
-def _rival(result: Result, choice: Choice) -> str:
+def _better_method(result: Result, choice: Choice) -> str:
     """Mention a method that did better than the best model, which inner folds chose."""
     metric = result.metric
     if _is_simply_the_best(result, choice) or (choice.share_of_gain or 0) <= 0:
@@ -163,6 +172,6 @@ def _rival(result: Result, choice: Choice) -> str:
     method = max(result.methods, key=lambda name: gain(result.methods[name]))
     own = gain(choice.judged.held_out)
     share = own / max(gain(result.methods[method]), own)
-    if share > min(choice.share_of_gain or 0, 1) - NOTABLE:
+    if share > min(choice.share_of_gain or 0, 1) - _NOTABLE_SHARE:
         return ""
     return f"That is {share:.0%} of the gain of {method_name(method)}, which happened to do better."

@@ -1,4 +1,4 @@
-"""A report names options in a command, in a Python call, or as the app's fields."""
+"""Name options as the reader gave them: in a command, a Python call, or the app's fields."""
 
 import ast
 import os

@@ -1,4 +1,4 @@
-"""These sentences say how the model fared across sites, against a score, and on test rows."""
+"""Say how the model fared across sites, against an existing score, and on test rows."""
 
 from leanfit.metrics.performance import Estimate
 from leanfit.report.text.formats import count, estimated, interval, point, sentences, slope
@@ -13,18 +13,14 @@ from leanfit.validation.verdicts import excludes
 
 def headline_comparisons(result: Result, validated: Validated | None) -> list[str]:
     """Give the verdicts that belong under the headline."""
-    return list(
-        filter(
-            None,
-            [against_existing_score(result, "the recommended model"), _tested(result, validated)],
-        )
-    )
+    existing = against_existing_score(result, "the recommended model")
+    return [verdict for verdict in (existing, _on_test_rows(result, validated)) if verdict]
 
 
 def against_existing_score(result: Result, subject: str, verb: str = "is") -> str:
     if result.comparison is None or not result.comparison.contrasts:
         return ""
-    metric = result.family.scoring.metric(_leading(result, result.comparison))
+    metric = result.family.scoring.metric(_leading_metric(result, result.comparison))
     contrast = result.comparison.contrasts[metric.name]
     existing, own = result.dataset.labels.name(result.comparison.column), contrast.model
     side = side_of(metric, contrast)
@@ -38,12 +34,13 @@ def against_existing_score(result: Result, subject: str, verb: str = "is") -> st
     )
 
 
-def _leading(result: Result, comparison: Comparison) -> str:
+def _leading_metric(result: Result, comparison: Comparison) -> str:
+    """Prefer the study's own metric, if the existing score has it."""
     name = result.metric.name
     return name if name in comparison.contrasts else next(iter(comparison.contrasts))
 
 
-def _tested(result: Result, validated: Validated | None) -> str:
+def _on_test_rows(result: Result, validated: Validated | None) -> str:
     metric = result.metric
     if validated is None or not (score := validated.performance.scores.get(metric.name)):
         return ""
@@ -63,25 +60,25 @@ def how_sites_differ(result: Result) -> str:
         return ""
     metric, noun = result.family.scoring.strength, result.site_noun
     text = f"Among the {len(parts)} {noun}s, the calibration slope runs from "
-    text += " to ".join(map(slope, _ends(slopes)))
+    text += " to ".join(map(slope, _lowest_and_highest(slopes)))
     if scores := [one.scores[metric.name] for one in parts if metric.name in one.scores]:
-        low, high = _ends(scores)
+        low, high = _lowest_and_highest(scores)
         text += f", and the {metric.label} from {point(low, high)} to {point(high)}"
 
     # Each site is one more chance of a false alarm, which `excludes` allows for.
-    astray = [one for one in slopes if excludes(one, 1, len(slopes))]
-    shifts = [one.calibration_intercept for one in parts if one.calibration_intercept]
-    shifted = [one for one in shifts if excludes(one, 0, len(shifts))]
+    wrong_slopes = [one for one in slopes if excludes(one, 1, len(slopes))]
+    intercepts = [one.calibration_intercept for one in parts if one.calibration_intercept]
+    wrong_intercepts = [one for one in intercepts if excludes(one, 0, len(intercepts))]
     faults = {
-        "too extreme": sum(one.mean < 1 for one in astray),
-        "too cautious": sum(one.mean > 1 for one in astray),
-        "too high": sum(one.mean < 0 for one in shifted),
-        "too low": sum(one.mean > 0 for one in shifted),
+        "too extreme": sum(one.mean < 1 for one in wrong_slopes),
+        "too cautious": sum(one.mean > 1 for one in wrong_slopes),
+        "too high": sum(one.mean < 0 for one in wrong_intercepts),
+        "too low": sum(one.mean > 0 for one in wrong_intercepts),
     }
     off = ", ".join(f"{fault} in {sites}" for fault, sites in faults.items() if sites)
     return sentences(f"{text}.", f"Predictions are clearly {off}." if off else "")
 
 
-def _ends(estimates: list[Estimate]) -> tuple[Estimate, Estimate]:
+def _lowest_and_highest(estimates: list[Estimate]) -> tuple[Estimate, Estimate]:
     rising = sorted(estimates, key=lambda one: one.mean)
     return rising[0], rising[-1]

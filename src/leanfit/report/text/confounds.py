@@ -1,4 +1,4 @@
-"""A study speaks of its confounds, and of any column that perhaps should have been one."""
+"""Describe the confounds of a study, and any column that perhaps should have been one."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from leanfit.model.display.equation import Term, equation
 from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
 from leanfit.report.text.formats import (
-    EVERY_NAME,
+    MOST_NAMES_IN_A_PAPER,
     estimated,
     listing,
     number,
@@ -22,12 +22,12 @@ MOST_EFFECTS = 12  # A screen or a sentence holds about this many.
 
 @dataclass(frozen=True)
 class Effect:
-    """An effect is one contrast of one variable, for one of the model's sums."""
+    """One contrast of one variable, in one of the model's linear predictors."""
 
     variable: str
     contrast: str  # Examples are "per 10" and "M vs F".
     output: str  # This names the class or target, where there are several.
-    effect: float  # This is the change in the sum.
+    effect: float  # This is the change in the linear predictor.
     ratio: float | None  # The effect's exponential is given only where it means something.
 
     @property
@@ -112,7 +112,7 @@ def for_the_methods(result: Result) -> str:
     curves = any(one.kind == "numeric" for one in variables)
     names = result.dataset.labels.names(result.dataset.confound_names)
     return sentences(
-        f"Every model was adjusted for {listing(names, EVERY_NAME)}, which "
+        f"Every model was adjusted for {listing(names, MOST_NAMES_IN_A_PAPER)}, which "
         "did not count in its size and had only a light ridge penalty that keeps a fit finite.",
         "A numeric confound entered as a restricted cubic spline." if curves else "",
         "The final model omits the confounds: its adjusted effects kept their proportions, and "
@@ -127,7 +127,7 @@ def for_the_results(result: Result, choice: Choice) -> str:
     alone, both, _ = three_scores(result, choice).values()
     text = (
         f"The {result.metric.label} was {estimated(alone)} for "
-        f"{listing(in_every_model(result), EVERY_NAME)} alone"
+        f"{listing(in_every_model(result), MOST_NAMES_IN_A_PAPER)} alone"
     )
     if not (effects := adjusted_effects(choice)):
         return f"{text}."

@@ -1,4 +1,4 @@
-"""These functions write numbers and lists as the page says them."""
+"""Format numbers, estimates and lists."""
 
 import math
 from collections.abc import Sequence
@@ -7,12 +7,11 @@ from leanfit.data.wording import count as count
 from leanfit.data.wording import listing as listing
 from leanfit.metrics.performance import Estimate
 from leanfit.model.fitted import Model
-from leanfit.report.text import formats
 
 UNDEFINED = "–"
-EVERY_NAME = 99  # A paper would list at most this many names.
-_MOST_NAMED = 8
-_ROUNDING = 1e-12
+MOST_NAMES_IN_A_PAPER = 99
+_MOST_LISTED_NAMES = 8
+_NEGLIGIBLE = 1e-12  # A relative difference this small is only rounding error.
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -65,7 +64,7 @@ def point(estimate: Estimate, like: Estimate | None = None, signed: bool = False
 def interval(estimate: Estimate, like: Estimate | None = None, signed: bool = False) -> str:
     """Write the two ends of the interval, or nothing if it has no width."""
     (low, high), scale = estimate.interval or (0, 0), _scale(estimate, like)
-    if high - low <= _ROUNDING * scale:
+    if high - low <= _NEGLIGIBLE * scale:
         return ""
     return f"{score(low, scale, signed)} to {score(high, scale, signed)}"
 
@@ -81,9 +80,10 @@ def estimated(estimate: Estimate, like: Estimate | None = None, signed: bool = F
 
 
 def _scale(estimate: Estimate, like: Estimate | None) -> float:
+    """Give the magnitude that sets an estimate's decimals, so that it has at most five digits."""
     low, high = estimate.interval or (0, 0)
     # A perfect 1 then gets as many decimals as 0.999.
-    own = max(abs(estimate.mean), high - low) * (1 - _ROUNDING)
+    own = max(abs(estimate.mean), high - low) * (1 - _NEGLIGIBLE)
     return max(own / 100, _scale(like, None)) if like else own
 
 
@@ -110,7 +110,11 @@ def named_or_counted(names: Sequence[str], noun: str) -> str:
     """List all the names, or only count them, since a reader could not open a partial list."""
     if not names:
         return f"no {noun}"
-    return listing(names, _MOST_NAMED) if len(names) <= _MOST_NAMED else count(len(names), noun)
+    return (
+        listing(names, _MOST_LISTED_NAMES)
+        if len(names) <= _MOST_LISTED_NAMES
+        else count(len(names), noun)
+    )
 
 
 def with_interval(
@@ -119,5 +123,5 @@ def with_interval(
     """Write an estimate for a table, as in "0.92 (0.90 to 0.94)"."""
     if estimate is None:
         return ""
-    point, ends = formats.point(estimate, like, signed), formats.interval(estimate, like, signed)
-    return f"{point} ({ends})" if ends else point
+    mean, ends = point(estimate, like, signed), interval(estimate, like, signed)
+    return f"{mean} ({ends})" if ends else mean

@@ -1,4 +1,4 @@
-"""These functions list what must be measured for a model, and what could stand in for it."""
+"""List what must be measured for a model, and what could stand in for it."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from leanfit.study.result import Choice, Result
 
 @dataclass(frozen=True)
 class Measurement:
+    """A block of variables that are measured together, or a variable that is in no block."""
+
     name: str
     members: int  # This is 0 for a variable that is in no block.
     used: int  # The model uses this many of its variables.
@@ -47,6 +49,8 @@ def blocks_of(result: Result, choice: Choice) -> list[str]:
 
 @dataclass(frozen=True)
 class StandIn:
+    """A substitute that resamples chose when they left a variable out."""
+
     variable: str
     left_out: float  # This share of the resamples did without it.
     substitute: str

@@ -1,4 +1,4 @@
-"""These functions name what a study counts: its unit of size, and its kind of row."""
+"""Name the things that a report speaks of: sizes, rows, methods, rules and subgroups."""
 
 from leanfit.data.labels import Labels
 from leanfit.data.outcome import Outcome
@@ -6,13 +6,12 @@ from leanfit.families.catalogue import family_of
 from leanfit.methods.catalogue import CATALOGUE, FIXED
 from leanfit.metrics.performance import Subgroup
 from leanfit.model.fitted import Model
-from leanfit.report.text import formats
 from leanfit.report.text.formats import amount, count, equals
 from leanfit.study.decisions import Decisions
 from leanfit.study.result import Choice, Result
 from leanfit.validation.drift import SubgroupShifts
 
-REFERENCE = "gradient boosting"  # The methods are set against this black box.
+REFERENCE_LABEL = "gradient boosting"  # The methods are set against this black box.
 
 
 def size_of(result: Result, size: float, noun: str = "") -> str:
@@ -46,7 +45,7 @@ def rule_label(choice: Choice) -> str:
 
 
 def tuning_text(model: Model) -> str:
-    """Say how it was tuned. A method that only selects has no penalty but that of its refit."""
+    """Say how a model was tuned. A method that only selects has just the penalty of its refit."""
     values = ", ".join(equals(name.replace("_", " "), one) for name, one in model.setting.items())
     if not values:
         return ""
@@ -70,7 +69,7 @@ def mean_name(model: Model) -> str:
 
 def rows_text(outcome: Outcome, noun: str = "row") -> str:
     """Describe the rows, as in "918 rows, 508 events (HeartDisease = 1)"."""
-    parts = [formats.count(len(outcome), noun), family_of(outcome).words.describe(outcome)]
+    parts = [count(len(outcome), noun), family_of(outcome).words.describe(outcome)]
     if weights := outcome.columns.get("weights"):
         parts.append(f"weighted by {weights} (any survey strata are ignored)")
     return ", ".join(filter(None, parts))

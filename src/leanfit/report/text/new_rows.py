@@ -1,10 +1,16 @@
-"""These functions say what an update did to a model."""
+"""Say how new rows differ from the training rows, and what an update did to a model."""
 
 from typing import TYPE_CHECKING
 
 from leanfit.metrics.performance import Performance
-from leanfit.report.text import formats
-from leanfit.report.text.formats import count, named_or_counted, percent, prediction, sentences
+from leanfit.report.text.formats import (
+    count,
+    listing,
+    named_or_counted,
+    percent,
+    prediction,
+    sentences,
+)
 from leanfit.report.text.names import mean_name, rows_text
 from leanfit.validation.monitor import Monitored
 
@@ -19,7 +25,7 @@ def update_changes(updated: "Updated") -> str:
     factors = f"{updated.slopes[0]:.2f}"
     if targets := updated.before.performance.per_target:
         each = zip(targets, updated.slopes, strict=True)
-        factors = formats.listing([f"{slope:.2f} for {name}" for name, slope in each])
+        factors = listing([f"{slope:.2f} for {name}" for name, slope in each])
     return f"{shifted}, and its effects multiplied by {factors}."
 
 
@@ -44,6 +50,7 @@ def before_and_after(updated: "Updated") -> dict[str, Performance]:
 
 
 def shifts_reading(monitored: Monitored) -> str:
+    """Give the headline for rows that have no outcome yet."""
     shifts, model, parts = monitored.shifts, monitored.model, monitored.subgroup_shifts
     mean, names = prediction(shifts.mean_prediction, model), model.labels.names(shifts.shifted)
     flagged = "" if shifts.flagged is None else f", and {percent(shifts.flagged)} are flagged"

@@ -1,4 +1,4 @@
-"""The table of participants is shortened and formatted here, for the page."""
+"""Shorten and format the table of participants for the page."""
 
 import math
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from typing import Any
 from leanfit.report.participants import Participants
 from leanfit.report.text.formats import UNDEFINED, percent, score
 
-_MOST_VARIABLES = 60
-_MOST_LEVELS = 8
+_MOST_DESCRIBED_VARIABLES = 60
+_MOST_DESCRIBED_LEVELS = 8
 
 
 @dataclass(frozen=True)
@@ -20,36 +20,36 @@ class TableLine:
 
 
 @dataclass(frozen=True)
-class Described:
+class DescribedVariable:
     line: TableLine  # For a categorical variable, this line has no cells.
     blanks: int
     levels: tuple[TableLine, ...]  # A number's special values count as its levels.
 
 
-def described(participants: Participants, first: tuple[str, ...]) -> list[Described]:
+def described(participants: Participants, first: tuple[str, ...]) -> list[DescribedVariable]:
     """Describe the variables `first`, and then as many of the others as a page allows."""
     lines = participants.lines
-    names = list(dict.fromkeys([*first, *lines["variable"].tolist()]))[:_MOST_VARIABLES]
+    names = list(dict.fromkeys([*first, *lines["variable"].tolist()]))[:_MOST_DESCRIBED_VARIABLES]
     parts: dict[str, list[Any]] = {name: [] for name in names}
     for line in lines[lines["variable"].isin(names)].to_dict("records"):
         parts[line["variable"]].append(line)
     return [_describe(name, part, participants) for name, part in parts.items() if part]
 
 
-def _describe(name: str, lines: list[Any], participants: Participants) -> Described:
+def _describe(name: str, lines: list[Any], participants: Participants) -> DescribedVariable:
     labels, groups = participants.labels, len(participants.rows)
     blanks, head = int(lines[0]["blanks"]), TableLine(labels.with_unit(name), ())
     if math.isnan(lines[0].get("count_0", math.nan)):
         head, lines = TableLine(head.label, tuple(_moments(lines[0], groups))), lines[1:]
     shown = [(line["level"], [line]) for line in lines]
-    if len(lines) > _MOST_LEVELS:
+    if len(lines) > _MOST_DESCRIBED_LEVELS:
         lines = sorted(lines, key=lambda line: -line["count_0"])
-        shown = [(line["level"], [line]) for line in lines[: _MOST_LEVELS - 1]]
-        shown.append(("(all other levels)", lines[_MOST_LEVELS - 1 :]))
+        shown = [(line["level"], [line]) for line in lines[: _MOST_DESCRIBED_LEVELS - 1]]
+        shown.append(("(all other levels)", lines[_MOST_DESCRIBED_LEVELS - 1 :]))
     levels = (
         TableLine(labels.value(name, level), tuple(_counts(own, groups))) for level, own in shown
     )
-    return Described(head, blanks, tuple(levels))
+    return DescribedVariable(head, blanks, tuple(levels))
 
 
 def _counts(lines: list[Any], groups: int) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The sentences that depend on a study's protocol. Braces mark what their user fills in."""
+"""These sentences depend on a study's protocol. Their callers fill in the braces."""
 
 from dataclasses import dataclass
 
@@ -9,15 +9,15 @@ from leanfit.study.result import Result
 class ProtocolWords:
     """What the report and the text for a paper say of one protocol."""
 
-    badge: str  # The line about the study ends in this.
-    levels: str  # Categorical variables entered as this.
-    indicator: str  # This follows the way in which blanks were filled.
+    badge: str  # This ends the line under the page's title.
+    levels: str  # This completes "Categorical variables entered as".
+    indicator: str  # This ends the sentence on how blanks were imputed.
     scaling: str  # Drawn coefficients are on this scale.
-    eligibility: str
+    eligibility: str  # This sentence says which candidates a rule could choose.
     nesting: str  # This continues the sentence that names the folds.
     tolerance_of: str  # A tolerance is a share of the best model's gain, or of its score.
-    tolerance_rule: str
-    credited: str  # This is what comes from the article that the report cites.
+    tolerance_rule: str  # This completes "We chose".
+    credited: str  # This starts the sentence that cites the source of the tolerance rule.
 
 
 _WORDS = {

@@ -1,4 +1,4 @@
-"""The terminal and the page share these tables of a model's decisions and shifts."""
+"""The terminal, the page and the app share these tables of decisions, shifts and scores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""These functions put scores into plain words."""
+"""Judge scores, calibration and shifts in plain words."""
 
 from leanfit.metrics.metric import Metric
 from leanfit.metrics.performance import Estimate, Performance
@@ -10,14 +10,18 @@ from leanfit.validation.verdicts import USABLE_SLOPES, excludes
 
 
 def calibration_verdict(performance: Performance, subject: str, means: str = "") -> str:
-    """Judge the calibration of `subject`, a plural. `means` sets predicted beside observed."""
+    """Judge the calibration of `subject`, which is a plural such as "risks".
+
+    `means` is a phrase such as "30% predicted, 20% observed", for use if the intercept is off.
+    """
     slope, shift = performance.calibration_slope, performance.calibration_intercept
     if slope is None:
         return "The rows define no calibration slope" + (f"; overall, {means}." if means else ".")
-    verdict = f"{_spread(slope, subject)} (calibration slope {slope_text(slope)}, where 1 is right)"
+    verdict = _slope_verdict(slope, subject)
+    verdict += f" (calibration slope {slope_text(slope)}, where 1 is right)"
     if means and shift and excludes(shift, 0):
         verdict += f"; overall they run too {'low' if shift.mean > 0 else 'high'}: {means}"
-    return sentences(f"{verdict}.", _classes_astray(performance, slope))
+    return sentences(f"{verdict}.", _miscalibrated_classes(performance, slope))
 
 
 def against_the_study(metric: Metric, tested: Estimate, studied: Estimate) -> str:
@@ -53,7 +57,8 @@ def _usable(slope: float) -> bool:
     return USABLE_SLOPES[0] <= slope <= USABLE_SLOPES[1]
 
 
-def _spread(slope: Estimate, subject: str) -> str:
+def _slope_verdict(slope: Estimate, subject: str) -> str:
+    """Judge a calibration slope. That an interval wider than 1 tells nothing is a judgement."""
     fault = "too cautious" if slope.mean > 1 else "too extreme"
     if excludes(slope, 1):
         fault = fault if slope.mean > 0 else "the wrong way round"
@@ -67,14 +72,14 @@ def _spread(slope: Estimate, subject: str) -> str:
     return f"The {subject} may be {fault}"
 
 
-def _classes_astray(performance: Performance, overall: Estimate) -> str:
+def _miscalibrated_classes(performance: Performance, overall: Estimate) -> str:
     """Name the classes whose slope is off, since their faults can cancel in the overall one."""
     slopes = {name: own.calibration_slope for name, own in performance.per_class.items()}
-    astray = [
+    wrong = [
         f"“{name}” ({slope_text(slope)})"
         for name, slope in slopes.items()
         if slope and excludes(slope, 1, len(slopes)) and not _usable(slope.mean)
     ]
-    if not astray or (excludes(overall, 1) and not _usable(overall.mean)):
+    if not wrong or (excludes(overall, 1) and not _usable(overall.mean)):
         return ""
-    return f"That is an average: the slope is clearly off for {listing(astray, 4)}."
+    return f"That is an average: the slope is clearly off for {listing(wrong, 4)}."

@@ -1,4 +1,4 @@
-"""These functions put the learning curve, the alternatives and the added values into words."""
+"""Put the learning curve, the alternatives and the added values into words."""
 
 from leanfit.metrics.performance import Estimate
 from leanfit.report.text.formats import (
@@ -15,7 +15,8 @@ from leanfit.study.what_if.learning import MATERIAL
 from leanfit.validation.verdicts import excludes
 
 OVERSTATED = "What to leave out was picked from all rows, so a loss may be overstated."
-_SHARES = {0.25: "a quarter", 0.5: "half", 1.0: "all"}
+_SHARE_NAMES = {0.25: "a quarter", 0.5: "half", 1.0: "all"}
+# The key is `LearningCurve.rising`.
 _VERDICTS = {
     True: "Performance is still rising, so more {units} would probably help",
     False: "Performance has levelled off, so more {units} would do little for this model",
@@ -30,7 +31,7 @@ def training_units(result: Result) -> str:
 def _scores(result: Result, curve: LearningCurve, verb: str) -> str:
     """Give a clause, as in "AUROC is 0.71 with half and 0.75 with all of the training rows"."""
     last = curve.points[-1].score
-    scores = [f"{point(one.score, last)} with {_SHARES[one.share]}" for one in curve.points]
+    scores = [f"{point(one.score, last)} with {_SHARE_NAMES[one.share]}" for one in curve.points]
     whose = "" if curve.rule == result.recommended else "the best model's "
     units = training_units(result)
     return f"{whose}{result.metric.label} {verb} {listing(scores)} of the training {units}"
@@ -100,7 +101,7 @@ def added_value_reading(result: Result) -> str:
 
 
 def for_a_paper(result: Result) -> str:
-    """Give the methods and the results, which are of the recommended model."""
+    """Give the methods and the results of these analyses, for the recommended model."""
     found, said = result.what_if, []
     if curve := found.learning_curve:
         trend = {True: "was still improving", False: "had levelled off", None: "was inconclusive"}

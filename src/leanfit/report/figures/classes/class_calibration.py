@@ -7,7 +7,7 @@ from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.text.formats import sentences
 from leanfit.report.text.verdicts import calibration_verdict
 
-_MOST_CLASSES = 12
+_MOST_CLASS_PANELS = 12
 
 
 def figure(scored: ScoredModels) -> Figure:
@@ -25,24 +25,28 @@ def figure(scored: ScoredModels) -> Figure:
     }
 
     def panel_of(label: str) -> Panel:
-        words = {"domain": [0, 1], "where": f"datum.class == {literal(label)}", "name": "share"}
-        spec = fill_chart(binned_chart(True), "class-calibration", **words)
+        where = f"datum.class == {literal(label)}"
+        spec = fill_chart(
+            binned_chart(True), "class-calibration", domain=[0, 1], where=where, name="share"
+        )
         return Panel(
             (spec | {"height": 190},), title=f"{outcome.labels.name(outcome.names[0])} = {label}"
         )
 
-    too_many = f"The first {_MOST_CLASSES} classes are drawn."
+    too_many = f"The first {_MOST_CLASS_PANELS} classes are drawn."
     return Figure(
-        "class-calibration",
-        "Calibration of each class",
-        scored.live(lambda n: calibration_verdict(scored.models[n].performance, "probabilities")),
-        sentences(
+        name="class-calibration",
+        title="Calibration of each class",
+        reading=scored.live(
+            lambda n: calibration_verdict(scored.models[n].performance, "probabilities")
+        ),
+        key=sentences(
             "Each dot is a bin of rows, with a 95% interval. On the dotted line, a class that is "
             "given 30% is the true one 30% of the time.",
             scored.pooling,
-            too_many if len(classes) > _MOST_CLASSES else "",
+            too_many if len(classes) > _MOST_CLASS_PANELS else "",
         ),
-        [panel_of(label) for label in classes[:_MOST_CLASSES]],
-        {"class-calibration": stacked(parts, "model")},
+        panels=[panel_of(label) for label in classes[:_MOST_CLASS_PANELS]],
+        tables={"class-calibration": stacked(parts, "model")},
         in_answer=True,
     )

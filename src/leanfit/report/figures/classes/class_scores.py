@@ -3,7 +3,7 @@
 from leanfit.metrics.probabilities import AUROC
 from leanfit.report.charts.data import stacked
 from leanfit.report.charts.figure import Figure
-from leanfit.report.charts.forest import measure_panels, measures
+from leanfit.report.charts.forest import measure_panels, measures_table
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.text.formats import point
 
@@ -30,16 +30,16 @@ def figure(scored: ScoredModels) -> Figure:
         )
 
     parts = {
-        name: measures(((label, one, False) for label, one in classes.items()), AUROC)
+        name: measures_table(((label, one, False) for label, one in classes.items()), AUROC)
         for name, classes in per_class.items()
     }
     table = stacked(parts, "model")
     return Figure(
-        "class-scores",
-        "Each class against the rest",
-        scored.live(reading),
-        "Lines are 95% intervals, and dotted lines are ideal. A slope under 1 means probabilities "
-        "that are too extreme; an intercept above 0, that they run too low.",
-        measure_panels("class-scores", table),
-        {"class-scores": table},
+        name="class-scores",
+        title="Each class against the rest",
+        reading=scored.live(reading),
+        key="Lines are 95% intervals, and dotted lines are ideal. A slope under 1 means "
+        "probabilities that are too extreme; an intercept above 0, that they run too low.",
+        panels=measure_panels("class-scores", table),
+        tables={"class-scores": table},
     )

@@ -8,9 +8,10 @@ from leanfit.arrays import Floats
 from leanfit.data.outcome import Outcome
 from leanfit.metrics.metric import row_weights
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import row_labels
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import Layers, alt, row_labels, source, tooltips
+from leanfit.report.charts.marks import Layers, alt, source, tooltips
 from leanfit.report.charts.theme import BLUE, INK
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.state import OF_CHOSEN_MODEL
@@ -31,7 +32,7 @@ def figure(scored: ScoredModels) -> Figure:
     cells = {"rank": row, "observed": sides[row], "column": column, "predicted": headings[column]}
     table = joined(
         [
-            {"model": name, **cells, "rows": own.ravel(), "share": _of_each_class(own).ravel()}
+            {"model": name, **cells, "rows": own.ravel(), "share": _row_shares(own).ravel()}
             for name, own in matrices.items()
         ]
     )
@@ -40,17 +41,17 @@ def figure(scored: ScoredModels) -> Figure:
     text = "format(datum.share, '.0%')" if weighted else "format(datum.rows, ',.0f')"
     counts = "Numbers are rows: rounded means over the repeats." if scored.repeats > 1 else ""
     return Figure(
-        "confusion",
-        "Confusion matrix",
-        scored.live(lambda name: _reading(matrices[name], classes)),
-        sentences(
+        name="confusion",
+        title="Confusion matrix",
+        reading=scored.live(lambda name: _reading(matrices[name], classes)),
+        key=sentences(
             "Each case is given its likeliest class. The darker a cell, the larger its "
             "share of the observed class; right answers lie on the diagonal.",
             "Columns are numbered as the classes are." if numbered else "",
             counts if with_text and not weighted else "",
         ),
-        [panel(_chart(), "confusion", rows=sides, text=text if with_text else "''")],
-        {"confusion": table},
+        panels=[panel(_chart(), "confusion", rows=sides, text=text if with_text else "''")],
+        tables={"confusion": table},
         in_answer=True,
     )
 
@@ -63,12 +64,12 @@ def matrix(probabilities: Floats, outcome: Outcome) -> Floats:
     return np.mean(found, axis=0).reshape(count, count)
 
 
-def _of_each_class(matrix: Floats) -> Floats:
+def _row_shares(matrix: Floats) -> Floats:
     return matrix / matrix.sum(axis=1, keepdims=True).clip(1e-300)
 
 
 def _reading(matrix: Floats, classes: tuple[str, ...]) -> str:
-    shares = _of_each_class(matrix)
+    shares = _row_shares(matrix)
     balanced = shares.diagonal()[matrix.any(axis=1)].mean()
     text = (
         f"The likeliest class is right in {percent(matrix.trace() / matrix.sum())} of rows "

@@ -7,7 +7,7 @@ from leanfit.report.charts.figure import Figure
 from leanfit.report.charts.forest import forest, forest_table
 from leanfit.report.text.answer import baseline
 from leanfit.report.text.formats import number, sentences
-from leanfit.report.text.names import REFERENCE
+from leanfit.report.text.names import REFERENCE_LABEL
 from leanfit.study.result import Result
 from leanfit.validation.verdicts import excludes
 
@@ -19,7 +19,7 @@ def figure(result: Result) -> Figure:
     }
     scores = dict(sorted(scores.items(), key=lambda item: -metric.sign * item[1].mean))
     lines = [(label, score, False) for label, score in scores.items()]
-    reading = _spread(metric.label, scores)
+    reading = _range_of_scores(metric.label, scores)
     key = [
         "Each method is tuned to its best and scored on the same unseen rows, with 95% intervals."
     ]
@@ -30,30 +30,32 @@ def figure(result: Result) -> Figure:
         )
     if result.reference:
         reference = result.reference.scores[metric.name]
-        lines.append((REFERENCE, reference, True))
-        reading += f"; {REFERENCE}, a black box, scores {number(reference.mean)}"
+        lines.append((REFERENCE_LABEL, reference, True))
+        reading += f"; {REFERENCE_LABEL}, a black box, scores {number(reference.mean)}"
         key.append(
             "Gradient boosting, untuned and on the first repeat's folds, shows what a readable "
             "model costs. It is never recommended."
         )
     floor, table = result.choices["none"].judged.held_out.scores[metric.name], forest_table(lines)
-    # Far from theirs, its row would crowd the others together.
+    # A baseline far from the methods' scores would crowd them together.
     if len(lines) > 1 and (floor.mean < table["low"].min() or floor.mean > table["high"].max()):
         key.append(f"Off this scale, the score of {baseline(result)} is {number(floor.mean)}.")
     else:
         table = forest_table([*lines, (baseline(result), floor, True)])
     return Figure(
-        "methods",
-        "Each method on unseen rows",
-        f"{reading}.",
-        sentences(*key),
-        [forest("methods", table, metric_title(metric))],
-        {"methods": table},
+        name="methods",
+        title="Each method on unseen rows",
+        reading=f"{reading}.",
+        key=sentences(*key),
+        panels=[forest("methods", table, metric_title(metric))],
+        tables={"methods": table},
     )
 
 
-def _spread(metric: str, ranked: dict[str, Estimate]) -> str:
-    (best, first), (worst, last) = (list(ranked.items())[end] for end in (0, -1))
+def _range_of_scores(metric: str, ranked: dict[str, Estimate]) -> str:
+    names = list(ranked)
+    best, worst = names[0], names[-1]
+    first, last = ranked[best], ranked[worst]
     if len(ranked) == 1:
         return f"Only {best} was run, and at its best it scores {number(first.mean)}"
     if number(first.mean) == number(last.mean):

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
+import pandas as pd
 
 from leanfit.methods.catalogue import CATALOGUE
+from leanfit.methods.method import Method
 from leanfit.report.cached import cached_chart
-from leanfit.report.charts.axes import axis_limits, hyperparameter_blanks
+from leanfit.report.charts.axes import axis_limits, hyperparameter_axis, hyperparameter_placeholders
 from leanfit.report.charts.data import stacked
-from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import Layers, alt, band, hyperparameter_axis, source, tooltips
+from leanfit.report.charts.figure import Figure, Panel, fill_chart
+from leanfit.report.charts.marks import Layers, alt, band, source, tooltips
 from leanfit.report.charts.theme import BLUE, RED
 from leanfit.report.figures.methods.hyperparameter_curve import HyperparameterCurve
 from leanfit.report.text.formats import count, equals, number, sentences
@@ -19,54 +19,71 @@ from leanfit.report.text.names import size_of
 from leanfit.study.result import Result
 from leanfit.study.rules import NO_MODEL
 
+_CURVE_COLUMNS = ["method", "setting", "hyperparameter", "score", "score_low", "score_high", "best"]
+
 
 def figure(result: Result) -> Figure | None:
-    tunings = {
-        m: tuning
-        for m in result.settings.methods
-        if (tuning := HyperparameterCurve.of(result, CATALOGUE[m]))
+    curves = {
+        name: curve
+        for name in result.settings.methods
+        if (curve := HyperparameterCurve.of(result, CATALOGUE[name]))
     }
-    if all(CATALOGUE[name].l1_ratio == 1 for name in tunings):
+    if all(CATALOGUE[name].l1_ratio == 1 for name in curves):
         # The figure of the lasso's sweep already shows these.
         return None
-    parts = {name: tuning.curve.assign(setting=tuning.name) for name, tuning in tunings.items()}
-    table = stacked(parts, "method")
-    table = table[
-        ["method", "setting", "hyperparameter", "score", "score_low", "score_high", "best"]
-    ]
-    peaks, metric = table[table["best"]], result.metric
-    # A fit far worse than no model would flatten all the others.
-    floor = result.inner.score[:, NO_MODEL].mean()
-    reach = np.abs(peaks["score"] - floor).max()
-    near = table[np.abs(table["score"] - floor) <= 2 * reach][["score_low", "score_high"]]
-    shared = {"domain": axis_limits(near, peaks["score"], margin=0.08), "metric": metric.label}
-    size = result.sizing.label.replace("coefficients", "variables").capitalize()
-    titles, panels = {"size": size, "components": "Components"}, []
-    for name, tuning in tunings.items():
-        method = CATALOGUE[name]
-        words = hyperparameter_blanks(
-            titles.get(tuning.name, tuning.name), tuning.curve["hyperparameter"], 4
-        )
-        drawn = panel(_chart(), "hyperparameters", method=name, **shared, **words)
-        mixed = f"Drawn at its best {method.variant}, {tuning.variant}."
-        note = sentences(method.suits, mixed if method.l1_ratio and method.variant else "")
-        panels.append(replace(drawn, note=note, title=method.label))
-    top = peaks.iloc[(metric.sign * peaks["score"]).argmax()]
-    at = equals(top["setting"], top["hyperparameter"])
-    if top["setting"] == "size":
-        at = size_of(result, top["hyperparameter"], size.lower().removesuffix("s"))
-    elif top["setting"] == "components":
-        at = count(round(top["hyperparameter"]), "component")
+    parts = {name: curve.table.assign(setting=curve.name) for name, curve in curves.items()}
+    table = stacked(parts, "method")[_CURVE_COLUMNS]
+    domain = _score_range(result, table)
     return Figure(
-        "hyperparameters",
-        "Each method against its own hyperparameter",
-        f"Of these curves, that of {CATALOGUE[top['method']].label} reaches furthest, at {at}."
-        f"{_against_the_best(result, top['score'])}",
-        "Models grow more complex to the right, and a red dot marks each method's best. "
+        name="hyperparameters",
+        title="Each method against its own hyperparameter",
+        reading=_reading(result, table[table["best"]]),
+        key="Models grow more complex to the right, and a red dot marks each method's best. "
         "The panels share one vertical scale. Penalties are those of the inner folds, and can "
         "differ from a final model's.",
-        panels,
-        {"hyperparameters": table},
+        panels=[_panel(result, CATALOGUE[name], curve, domain) for name, curve in curves.items()],
+        tables={"hyperparameters": table},
+    )
+
+
+def _score_range(result: Result, table: pd.DataFrame) -> list[float]:
+    """Choose the axis's limits. A fit far worse than no model would flatten all the others."""
+    peaks, floor = table["score"][table["best"]], result.inner.score[:, NO_MODEL].mean()
+    near = np.abs(table["score"] - floor) <= 2 * np.abs(peaks - floor).max()
+    return axis_limits(table[near][["score_low", "score_high"]], peaks, margin=0.08)
+
+
+def _size_label(result: Result) -> str:
+    """Name the unit of a method's size, which counts variables even if the study does not."""
+    return result.sizing.label.replace("coefficients", "variables")
+
+
+def _panel(
+    result: Result, method: Method, curve: HyperparameterCurve, domain: list[float]
+) -> Panel:
+    titles = {"size": _size_label(result).capitalize(), "components": "Components"}
+    axis = hyperparameter_placeholders(
+        titles.get(curve.name, curve.name), curve.table["hyperparameter"], 4
+    )
+    metric = result.metric.label
+    chart = fill_chart(
+        _chart(), "hyperparameters", method=method.name, domain=domain, metric=metric, **axis
+    )
+    variant = f"Drawn at its best {method.variant}, {curve.variant}."
+    note = sentences(method.suits, variant if method.l1_ratio and method.variant else "")
+    return Panel((chart,), note, title=method.label)
+
+
+def _reading(result: Result, peaks: pd.DataFrame) -> str:
+    top = peaks.iloc[(result.metric.sign * peaks["score"]).argmax()]
+    at = equals(top["setting"], top["hyperparameter"])
+    if top["setting"] == "size":
+        at = size_of(result, top["hyperparameter"], _size_label(result).lower().removesuffix("s"))
+    elif top["setting"] == "components":
+        at = count(round(top["hyperparameter"]), "component")
+    return sentences(
+        f"Of these curves, that of {CATALOGUE[top['method']].label} reaches furthest, at {at}.",
+        _against_the_best(result, top["score"]),
     )
 
 
@@ -76,7 +93,7 @@ def _against_the_best(result: Result, peak: float) -> str:
     if number(peak) == number(best) or metric.sign * peak < metric.sign * best:
         return ""
     return (
-        " That is beyond the best model's validation score, because the rules pass over any model "
+        "That is beyond the best model's validation score, because the rules pass over any model "
         f"that another, no larger, beats in {result.family.scoring.proper_loss.label}."
     )
 

@@ -9,19 +9,16 @@ import pandas as pd
 
 from leanfit.arrays import Bools
 from leanfit.report.cached import cached_chart
-from leanfit.report.charts.axes import axis_limits, hyperparameter_blanks
-from leanfit.report.charts.data import joined, literal
-from leanfit.report.charts.figure import Figure, Panel, fill_chart
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    bar_values,
+from leanfit.report.charts.axes import (
+    axis_limits,
     fixed_scale,
     hyperparameter_axis,
+    hyperparameter_placeholders,
     row_labels,
-    source,
-    tooltips,
 )
+from leanfit.report.charts.data import joined, literal
+from leanfit.report.charts.figure import Figure, Panel, fill_chart
+from leanfit.report.charts.marks import Layers, alt, bar_values, source, tooltips
 from leanfit.report.charts.theme import INK, PALE, SERIES
 from leanfit.report.state import LiveText
 from leanfit.report.text.formats import count, equals, listing, sentences
@@ -54,12 +51,12 @@ def figure(result: Result, illustrations: Illustrations) -> Figure | None:
         ]
     )
     return Figure(
-        "paths",
-        "Coefficients as the penalty weakens",
-        LiveText(("penalty",), [_reading(found, at) for at in range(STEPS)]),
-        sentences(_key(result, found, int(has_bar.sum())), illustrations.note),
-        [_panel(path, names, has_bar) for path in found.paths],
-        {"paths": table},
+        name="paths",
+        title="Coefficients as the penalty weakens",
+        reading=LiveText(("penalty",), [_reading(found, at) for at in range(STEPS)]),
+        key=sentences(_key(result, found, int(has_bar.sum())), illustrations.note),
+        panels=[_panel(path, names, has_bar) for path in found.paths],
+        tables={"paths": table},
         control="penalty",
         start=STEPS // 3,
     )
@@ -68,12 +65,14 @@ def figure(result: Result, illustrations: Illustrations) -> Figure | None:
 def _panel(path: PenaltyPath, names: Any, has_bar: Bools) -> Panel:
     label, method = path.method.label, literal(path.method.name)
     penalty = _PENALTIES.get(path.method.l1_ratio or 0.0, "L1 and L2")
-    words = {
+    placeholders: dict[str, Any] = {
         "title": f"{label.capitalize()} ({penalty})",
         "domain": axis_limits(path.coefficients, 0),
     }
-    words |= hyperparameter_blanks(path.hyperparameter, pd.Series(path.hyperparameters))
-    lines = fill_chart(_lines(), "paths", method=method, **words)
+    placeholders |= hyperparameter_placeholders(
+        path.hyperparameter, pd.Series(path.hyperparameters)
+    )
+    lines = fill_chart(_lines(), "paths", method=method, **placeholders)
     # On one scale for all steps, the bars would vanish under a strong penalty.
     domains = [
         [float(f"{end:.3g}") for end in axis_limits(own, 0)]

@@ -8,14 +8,15 @@ import pandas as pd
 from leanfit.arrays import Floats
 from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import fixed_scale
 from leanfit.report.charts.data import stacked
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import Layers, alt, fixed_scale, source, tooltips
+from leanfit.report.charts.marks import Layers, alt, source, tooltips
 from leanfit.report.charts.theme import BLUE, INK, RED, SKY
 from leanfit.report.text.formats import number, percent, sentences
 from leanfit.study.illustrations.illustrate import Illustrations
 
-_REACH = 3.5  # Both views reach this many standard deviations from the centre.
+_VIEW_SDS = 3.5  # Both views reach this many standard deviations from the centre.
 
 
 def figure(illustrations: Illustrations) -> Figure | None:
@@ -23,8 +24,8 @@ def figure(illustrations: Illustrations) -> Figure | None:
     if pair is None:
         return None
     # Two standardised variables always have the diagonals as their principal axes.
-    lean, strength = np.copysign(1, pair.correlation), abs(pair.correlation)
-    rotation = np.array([[1, -lean], [lean, 1]]) / np.sqrt(2)
+    sign, strength = np.copysign(1, pair.correlation), abs(pair.correlation)
+    rotation = np.array([[1, -sign], [sign, 1]]) / np.sqrt(2)
     # Each axis is drawn to two standard deviations.
     ends = 2 * np.sqrt([1 + strength, 1 - strength])
     cells, axes = {}, {}
@@ -35,31 +36,34 @@ def figure(illustrations: Illustrations) -> Figure | None:
     if min(map(len, cells.values())) < 3:
         return None
     first, second = pair.names
-    shared = {"axes": "pair-axes", "domain": [-_REACH, _REACH]}
+    shared = {"axes": "pair-axes", "domain": [-_VIEW_SDS, _VIEW_SDS]}
     views = {
         "variables": {"title": "As measured, standardised", "x": first, "y": second},
         "components": {"title": "As component scores", "x": "Component 1", "y": "Component 2"},
     }
     among = f"The pair is from the {pair.searched or 0:,} variables closest to the outcome."
     return Figure(
-        "pair",
-        "The most correlated pair, rotated",
-        f"{first} and {second} correlate at {number(pair.correlation, 2)}, so a single component "
-        f"holds {percent((1 + strength) / 2)} of their variance.",
-        sentences(
+        name="pair",
+        title="The most correlated pair, rotated",
+        reading=f"{first} and {second} correlate at {number(pair.correlation, 2)}, so a single "
+        f"component holds {percent((1 + strength) / 2)} of their variance.",
+        key=sentences(
             f"Darker cells hold more rows; cells of fewer than {FEWEST_NAMED_ROWS} are left out.",
             among if pair.searched else "",
             "The red lines are the principal axes.",
             illustrations.note,
         ),
-        [panel(_chart(), "pair", view=view, **shared, **words) for view, words in views.items()],
-        {"pair": stacked(cells, "view"), "pair-axes": stacked(axes, "view")},
+        panels=[
+            panel(_chart(), "pair", view=view, **shared, **placeholders)
+            for view, placeholders in views.items()
+        ],
+        tables={"pair": stacked(cells, "view"), "pair-axes": stacked(axes, "view")},
     )
 
 
 def density(x: Floats, y: Floats) -> pd.DataFrame:
     """Count the rows on a square grid, and leave out the cells that hold too few."""
-    edges = np.linspace(-_REACH, _REACH, int(np.clip(np.sqrt(len(x)) * 0.75, 5, 31)) + 1)
+    edges = np.linspace(-_VIEW_SDS, _VIEW_SDS, int(np.clip(np.sqrt(len(x)) * 0.75, 5, 31)) + 1)
     counts = np.histogram2d(x, y, (edges, edges))[0]
     i, j = np.nonzero(counts >= FEWEST_NAMED_ROWS)
     corners = {"x": edges[i], "x2": edges[i + 1], "y": edges[j], "y2": edges[j + 1]}
@@ -68,10 +72,8 @@ def density(x: Floats, y: Floats) -> pd.DataFrame:
 
 @cached_chart
 def _chart() -> Layers:
-    x, y = (
-        alt.X("x:Q", title="$x", scale=fixed_scale()),
-        alt.Y("y:Q", title="$y", scale=fixed_scale()),
-    )
+    x = alt.X("x:Q", title="$x", scale=fixed_scale())
+    y = alt.Y("y:Q", title="$y", scale=fixed_scale())
     where = "datum.view == '$view'"
     shade = alt.Color("rows:Q", scale=alt.Scale(range=["#d5e9f6", SKY, BLUE]), legend=None)
     axes = source("$axes", where).encode(x, y)

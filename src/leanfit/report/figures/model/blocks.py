@@ -1,4 +1,4 @@
-"""This figure shows which blocks a model needs, and how often other rows would buy them."""
+"""This figure shows which blocks a model needs, and how often resamples choose them too."""
 
 from __future__ import annotations
 
@@ -7,18 +7,10 @@ from dataclasses import replace
 import pandas as pd
 
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import percent_axis, row_labels
 from leanfit.report.charts.data import stacked
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    bar_values,
-    percent_axis,
-    row_labels,
-    series_colours,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import Layers, alt, bar_values, series_colours, source, tooltips
 from leanfit.report.charts.theme import BLUE, PALE
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import amount, named_or_counted, percent, sentences
@@ -36,18 +28,18 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
     table = stacked(tables, "model")
     drawn = table[table["rank"] < _MOST_BARS]
     return Figure(
-        "blocks",
-        "What must be measured",
-        rules.by_model({name: _reading(own) for name, own in tables.items()}),
-        sentences(
+        name="blocks",
+        title="What must be measured",
+        reading=rules.by_model({name: _reading(own) for name, own in tables.items()}),
+        key=sentences(
             "A block counts once, however many of its variables are used. Each bar is the share "
             f"of {result.settings.resamples} bootstrap resamples in which the same method, at the "
             "same size, used that block or single variable.",
             "tables/blocks.csv has those that are not drawn." if len(drawn) < len(table) else "",
         ),
-        [panel(_chart(), "blocks", rows=drawn["label"])],
-        {"blocks": drawn},
-        {"blocks": table},
+        panels=[panel(_chart(), "blocks", rows=drawn["label"])],
+        tables={"blocks": drawn},
+        whole_tables={"blocks": table},
         models=tuple(choices),
     )
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,97 +14,89 @@ from leanfit.model.definition.fields import Categorical, Numeric, Predictor
 from leanfit.model.definition.shapes import number_text
 from leanfit.model.fitted import Model
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import row_labels
 from leanfit.report.charts.data import joined, literal
 from leanfit.report.charts.figure import Figure, Panel, fill_chart
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    colours_by,
-    row_labels,
-    single_mark,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import Layers, alt, colours_by, single_mark, source, tooltips
 from leanfit.report.charts.theme import BLUE, DOTTED, GREY, PALE
 from leanfit.report.figures.model.effects import (
+    MOST_DRAWN_LEVELS,
     EffectScale,
     ValueDistribution,
     commonest_levels,
     effect_axis,
     mean_of,
     value_axis,
+    value_distributions,
     values_at,
 )
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import listing, number, percent, sentences
 from leanfit.study.result import Choice, Result
 
-MOST_VARIABLES = 12  # No more variables of one model are drawn.
-_MOST_LEVELS = 10
-_HEIGHT = 150  # This is fixed, since a panel of a picture file has no signal `height` of its own.
-_SPREAD = [5, 95]  # The band lies between these percentiles of the resamples.
+_MOST_VARIABLE_PANELS = 12
+_PANEL_HEIGHT = 150  # This is fixed, since a picture file's panel has no signal `height`.
+_BAND_PERCENTILES = [5, 95]  # The band lies between these percentiles of the resamples.
 
 
 def figure(result: Result, rules: RulesShown) -> Figure | None:
     choices = {name: choice for name, choice in rules.models.items() if choice.model.variables}
     if not choices:
         return None
-    scale = EffectScale.of(next(iter(choices.values())).model)
-    lines, extents = [], dict[str, ValueDistribution]()
-    # A note is looked up by its variable and whether that is a number, and then by model.
-    notes: dict[tuple[str, bool], dict[str, str]] = {}
-    for name, choice in choices.items():
-        for variable in choice.model.variables[:MOST_VARIABLES]:
-            extent = None
-            if isinstance(variable, Numeric):
-                extent = extents.get(variable.name) or ValueDistribution.of(
-                    variable, result.dataset
-                )
-                extents[variable.name] = extent
-            names = {"model": name, "variable": variable.name}
-            lines += [names | line for line in _lines(result, choice, variable, extent, scale)]
-            apart = sentences(
-                _apart(choice.model, variable, scale), _paired(choice.model, variable)
-            )
-            notes.setdefault((variable.name, extent is not None), {})[name] = apart
-    table = joined(lines)
-    parts = {name: [line for line in lines if line["model"] == name] for name in choices}
-    words = scale.axis_words(
-        {name: np.concatenate([line["effect"] for line in own]) for name, own in parts.items()}
-    )
-    looks = scale.ratio is not None, len(scale.series) > 1
+    models = {name: choice.model for name, choice in choices.items()}
+    scale = EffectScale.of(next(iter(models.values())))
+    drawn = [
+        (name, variable)
+        for name, model in models.items()
+        for variable in model.variables[:_MOST_VARIABLE_PANELS]
+    ]
+    distributions = value_distributions((variable for _, variable in drawn), result.dataset)
 
-    def panel_of(name: str, numeric: bool) -> Panel:
-        own, apart = (
-            {**words, "variable": literal(name), "series": scale.series},
-            notes[name, numeric],
-        )
+    lines: dict[str, list[dict[str, Any]]] = {name: [] for name in models}
+    # Models share a variable's panel, unless one takes it as a number and another as levels. Each
+    # panel has a note for each model that uses it.
+    notes: dict[tuple[str, bool], dict[str, str]] = {}
+    for name, variable in drawn:
+        for line in _lines(result, choices[name], variable, distributions, scale):
+            lines[name].append({"model": name, "variable": variable.name} | line)
+        note = sentences(_off_axis(models[name], variable, scale), _paired(models[name], variable))
+        notes.setdefault((variable.name, isinstance(variable, Numeric)), {})[name] = note
+    table = joined([line for own in lines.values() for line in own])
+    axis = scale.axis_placeholders(
+        {name: np.concatenate([line["effect"] for line in own]) for name, own in lines.items()}
+    )
+
+    panels = []
+    for (column, numeric), by_model in notes.items():
+        placeholders = {**axis, "variable": literal(column), "series": scale.series}
         if numeric:
-            spec = fill_chart(
-                _number_chart(*looks), "contributions", domain=extents[name].domain, **own
-            )
+            placeholders["domain"] = distributions[column].domain
         else:
-            levels = table["level"][table["variable"] == name]
-            spec = fill_chart(_level_chart(*looks), "contributions", rows=levels, **own)
-        note = rules.by_model(apart)
-        title = result.dataset.labels.with_unit(name)
-        return Panel((spec,), note if any(apart.values()) else "", tuple(apart), title)
+            placeholders["rows"] = table["level"][table["variable"] == column]
+        make_chart = _number_chart if numeric else _level_chart
+        chart = make_chart(scale.ratio is not None, len(scale.series) > 1)
+        panels.append(
+            Panel(
+                charts=(fill_chart(chart, "contributions", **placeholders),),
+                note=rules.by_model(by_model) if any(by_model.values()) else "",
+                models=tuple(by_model),
+                title=result.dataset.labels.with_unit(column),
+            )
+        )
 
     tables = {"contributions": table}
-    if extents:
-        bars = [{"variable": name, **extent.bars} for name, extent in extents.items()]
+    if distributions:
+        bars = [{"variable": column, **one.bars} for column, one in distributions.items()]
         tables["contributions-rows"] = joined(bars)
-    readings = {
-        name: _reading(choice.model, parts[name], scale) for name, choice in choices.items()
-    }
+    readings = {name: _reading(model, lines[name], scale) for name, model in models.items()}
     return Figure(
-        "contributions",
-        "What each variable does",
-        rules.by_model(readings),
-        _key(scale, table, any(choice.model.pairs for choice in choices.values())),
-        [panel_of(*variable) for variable in notes],
-        tables,
-        models=tuple(choices),
+        name="contributions",
+        title="What each variable does",
+        reading=rules.by_model(readings),
+        key=_key(scale, table, any(model.pairs for model in models.values())),
+        panels=panels,
+        tables=tables,
+        models=tuple(models),
     )
 
 
@@ -111,22 +104,22 @@ def _lines(
     result: Result,
     choice: Choice,
     variable: Predictor,
-    extent: ValueDistribution | None,
+    distributions: Mapping[str, ValueDistribution],
     scale: EffectScale,
 ) -> Iterator[dict[str, Any]]:
     """Give a variable's effect at some numbers or levels, as one line for each series."""
     cells: Any
-    if extent:
-        cells = extent.points(variable, *(own for own, _ in _partners(choice.model, variable)))
+    if isinstance(variable, Numeric):
+        factors = (own for own, _ in _partners(choice.model, variable))
+        cells = distributions[variable.name].points(variable, *factors)
         where = {"level": "", "value": cells}
     else:
-        assert isinstance(variable, Categorical)
-        cells = commonest_levels(variable, _MOST_LEVELS)
+        cells = commonest_levels(variable, MOST_DRAWN_LEVELS)
         said = zip(choice.model.labels.values(variable.name, cells), cells, strict=True)
         named = [f"{words} ({percent(variable.shares[level])})" for words, level in said]
         where = {"level": named, "value": np.nan}
     effects = scale.shown(_effect(choice.model, variable, lambda own: values_at(own, cells)))
-    low, high = scale.shown(_spread(result, choice, variable, cells))
+    low, high = scale.shown(_bootstrap_band(result, choice, variable, cells))
     if isinstance(variable, Categorical) and variable.separator:
         # A ticked answer is set against not ticking it.
         effects = scale.shown(values_at(variable, cells))
@@ -146,41 +139,45 @@ def _partners(model: Model, variable: Predictor) -> Iterator[tuple[Predictor, Fl
 
 
 def _effect(model: Model, variable: Predictor, at: Callable[[Any], Floats]) -> Floats:
-    """Give (cells, outputs) effects against the average row. `at` evaluates a function there."""
+    """Give (cells, outputs) effects against the average row.
+
+    The cells are numbers or levels of the variable, and `at` evaluates a function at them.
+    """
     effect = at(variable) - mean_of(variable)
     for own, multiplier in _partners(model, variable):
         effect = effect + (at(own) - mean_of(own)) * multiplier
     return effect
 
 
-def _spread(result: Result, choice: Choice, variable: Predictor, cells: Any) -> Floats:
+def _bootstrap_band(result: Result, choice: Choice, variable: Predictor, cells: Any) -> Floats:
     """Give the band's two ends as (2, cells, outputs), with NaN where no resample tells them."""
     ends = np.full((2, len(cells), len(variable.blank)), np.nan)
     stability = result.stability.get(choice.candidate)
-    spread = stability.contributions.get(variable.name) if stability else None
-    if spread is None or len(EffectScale.of(choice.model).series) > 1:
+    refits = stability.contributions.get(variable.name) if stability else None
+    if refits is None or len(EffectScale.of(choice.model).series) > 1:
         return ends
-    found = np.percentile(spread.values, _SPREAD, axis=0)
-    if not isinstance(spread.at, tuple):
+    found = np.percentile(refits.values, _BAND_PERCENTILES, axis=0)
+    if not isinstance(refits.at, tuple):
         for end, output in np.ndindex(2, ends.shape[2]):
             ends[end, :, output] = np.interp(
-                cells, spread.at, found[end, :, output], np.nan, np.nan
+                cells, refits.at, found[end, :, output], np.nan, np.nan
             )
     else:
         for index, level in enumerate(cells):
-            if level in spread.at:
-                ends[:, index] = found[:, spread.at.index(level)]
+            if level in refits.at:
+                ends[:, index] = found[:, refits.at.index(level)]
     return ends
 
 
-def _apart(model: Model, variable: Predictor, scale: EffectScale) -> str:
+def _off_axis(model: Model, variable: Predictor, scale: EffectScale) -> str:
     """Describe the effects of the values that have no place on the variable's axis."""
     if len(scale.series) > 1:
         return ""
+    # Each case has a label, a share of the rows, and a way to evaluate a function there.
     cases: list[tuple[str, float, Callable[[Any], Any]]] = []
     if isinstance(variable, Numeric):
         for index, one in enumerate(variable.specials):
-            value = lambda own, index=index: own.specials[index].value  # noqa: E731
+            value = partial(_special_value, index)
             cases.append((f"Exactly {number_text(one.number)}", one.share, value))
     elif not variable.separator:
         cases.append(("Rare levels", variable.pooled_share, lambda own: own.default))
@@ -193,9 +190,13 @@ def _apart(model: Model, variable: Predictor, scale: EffectScale) -> str:
     ]
     if isinstance(variable, Categorical) and variable.separator:
         said.insert(0, "Each answer is set against not giving it, and a row may give several.")
-    if isinstance(variable, Categorical) and len(variable.levels) > _MOST_LEVELS:
+    if isinstance(variable, Categorical) and len(variable.levels) > MOST_DRAWN_LEVELS:
         said.append(f"These are the commonest of {len(variable.levels):,} levels.")
     return " ".join(said)
+
+
+def _special_value(index: int, function: Numeric) -> tuple[float, ...]:
+    return function.specials[index].value
 
 
 def _paired(model: Model, variable: Predictor) -> str:
@@ -224,22 +225,23 @@ def _reading(model: Model, lines: list[dict[str, Any]], scale: EffectScale) -> s
         lead += ", the most of any by itself" if model.pairs else ", the most of any"
     return sentences(
         f"{lead}.",
-        f"These are the strongest {MOST_VARIABLES} of {len(model.variables):,} variables."
-        if len(model.variables) > MOST_VARIABLES
+        f"These are the strongest {_MOST_VARIABLE_PANELS} of {len(model.variables):,} variables."
+        if len(model.variables) > _MOST_VARIABLE_PANELS
         else "",
     )
 
 
 def _key(scale: EffectScale, table: pd.DataFrame, paired: bool) -> str:
-    spread = (
-        f"A pale blue band holds {_SPREAD[1] - _SPREAD[0]}% of the refits on bootstrap resamples; "
+    low, high = _BAND_PERCENTILES
+    band = (
+        f"A pale blue band holds {high - low}% of the refits on bootstrap resamples; "
         "one that left the variable out counts as no effect."
     )
     return sentences(
         "Each effect is against the average row (dotted), with the other variables unchanged. "
         "It is an association, and need not be a cause.",
         scale.key,
-        spread if table["low"].notna().any() else "",
+        band if table["low"].notna().any() else "",
         "Grey bars show where the rows lie." if table["value"].notna().any() else "",
         "The curve of a paired variable is an average over all the values that its partner takes, "
         "so the calculator gives another at any one of them."
@@ -265,7 +267,7 @@ def _number_chart(ratio: bool, several: bool) -> Layers:
     bars = bars.transform_joinaggregate(tallest="max(height)").mark_rect(
         color=PALE,
         opacity=0.55,
-        y=alt.ExprRef(f"{_HEIGHT} - 30 * datum.height / datum.tallest"),
+        y=alt.ExprRef(f"{_PANEL_HEIGHT} - 30 * datum.height / datum.tallest"),
         y2="height",
     )
     return alt.layer(
@@ -273,7 +275,7 @@ def _number_chart(ratio: bool, several: bool) -> Layers:
         _no_effect(ratio).encode(y),
         rows.mark_area(opacity=0.16, clip=True).encode(y="low:Q", y2="high:Q"),
         rows.mark_line(strokeWidth=2, clip=True).encode(y=y),
-    ).properties(height=_HEIGHT)
+    ).properties(height=_PANEL_HEIGHT)
 
 
 @cached_chart

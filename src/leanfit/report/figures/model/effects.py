@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,15 +17,16 @@ from leanfit.model.definition.levels import in_order
 from leanfit.model.definition.shapes import Curve, Steps
 from leanfit.model.definition.transform import average_contribution
 from leanfit.model.fitted import Model
-from leanfit.report.charts.axes import axis_limits, log_ticks
-from leanfit.report.charts.marks import Channel, alt, fixed_scale
+from leanfit.report.charts.axes import Channel, axis_limits, fixed_scale, log_ticks
+from leanfit.report.charts.marks import alt
 from leanfit.report.charts.theme import SERIES
 from leanfit.report.figures.bins import histogram
 from leanfit.report.text.formats import capitalised, number
 from leanfit.study.scoring.coarse import multiples, round_step
 
-_BINS = 16  # A variable's histogram has at most this many bars.
-_TAIL = 0.005  # This share of the rows is left off either end of an axis.
+MOST_DRAWN_LEVELS = 10
+_MOST_HISTOGRAM_BARS = 16
+_TRIMMED_SHARE = 0.005  # This share of the rows is left off either end of an axis.
 _LARGEST_LOG = 20  # A ratio is clipped where its logarithm passes this.
 
 
@@ -59,18 +60,21 @@ class EffectScale:
             return f"×{number(effect, 2)}"
         return f"{'+' if effect > 0 else ''}{number(effect, 2)}"
 
-    def axis_words(self, effects: Mapping[str, Floats]) -> dict[str, Any]:
-        """Fill the blanks of `effect_axis`, so that all panels of one model share a scale."""
-        words: dict[str, Any] = {"effect": capitalised(self.title)}
+    def axis_placeholders(self, effects: Mapping[str, Floats]) -> dict[str, Any]:
+        """Fill the placeholders of `effect_axis`, so that all panels of one model share a scale."""
+        placeholders: dict[str, Any] = {"effect": capitalised(self.title)}
         if not self.ratio:
-            return words | {
+            return placeholders | {
                 "domains": {n: axis_limits(e, 0, margin=0.12) for n, e in effects.items()}
             }
         logs = {
             name: axis_limits(np.log(own), -0.6, 0.6, margin=0.12) for name, own in effects.items()
         }
         domains = {name: np.exp(ends).round(12).tolist() for name, ends in logs.items()}
-        return words | {"domains": domains, "ticks": {n: log_ticks(d) for n, d in domains.items()}}
+        return placeholders | {
+            "domains": domains,
+            "ticks": {n: log_ticks(d) for n, d in domains.items()},
+        }
 
     @property
     def key(self) -> str:
@@ -106,7 +110,7 @@ def effect_axis(channel: type[Channel], ratio: bool) -> Channel:
 
 @dataclass(frozen=True)
 class ValueDistribution:
-    """An extent shows where a number's rows lie, between round ends that are nobody's own value."""
+    """Where a numeric variable's rows lie, between round ends that are nobody's own value."""
 
     bars: dict[str, Floats]  # These are the columns that `histogram` gives.
     grid: Floats  # These round numbers run from end to end.
@@ -118,11 +122,12 @@ class ValueDistribution:
         ordinary = ~np.isnan(values) & ~np.isin(values, [one.number for one in variable.specials])
         values, weights = values[ordinary], None if weights is None else weights[ordinary]
         low, high = variable.range
+        # The extremes are trimmed, since an end of the axis would give them away.
         if len(values) > 4 * FEWEST_NAMED_ROWS:
-            tail = max(FEWEST_NAMED_ROWS - 1, int(_TAIL * len(values)))
+            tail = max(FEWEST_NAMED_ROWS - 1, int(_TRIMMED_SHARE * len(values)))
             first, last = np.partition(values, [tail, -1 - tail])[[tail, -1 - tail]]
             low, high = (first, last) if first < last else (low, high)
-        step = round_step(max((high - low) / _BINS, abs(high) * 1e-9) or 1.0)
+        step = round_step(max((high - low) / _MOST_HISTOGRAM_BARS, abs(high) * 1e-9) or 1.0)
         if step <= 1 and (values == np.rint(values)).all():  # Each step of a scale gets a bar.
             grid = multiples(1, low, max(high, low + 1))
             edges = np.append(grid - 0.5, grid[-1] + 0.5)
@@ -140,20 +145,33 @@ class ValueDistribution:
         return axis_limits(self.grid, self.bars["start"], self.bars["end"], margin=0)
 
     def points(self, *functions: Predictor) -> Floats:
-        """Give the grid, and every place where one of these functions of the number turns."""
-        turns = np.array([turn for function in functions for turn in _turns(function, self.grid)])
-        return np.union1d(self.grid, turns[(turns > self.grid[0]) & (turns < self.grid[-1])])
+        """Give the grid, and every corner that these functions of the variable have within it."""
+        corners = np.array(
+            [corner for function in functions for corner in _corners(function, self.grid)]
+        )
+        return np.union1d(self.grid, corners[(corners > self.grid[0]) & (corners < self.grid[-1])])
 
 
-def _turns(function: Predictor, grid: Floats) -> list[float]:
+def value_distributions(
+    variables: Iterable[Predictor], dataset: Dataset
+) -> dict[str, ValueDistribution]:
+    """Describe each numeric variable once, so that all models draw it on the same axis."""
+    found: dict[str, ValueDistribution] = {}
+    for variable in variables:
+        if isinstance(variable, Numeric) and variable.name not in found:
+            found[variable.name] = ValueDistribution.of(variable, dataset)
+    return found
+
+
+def _corners(function: Predictor, grid: Floats) -> list[float]:
     assert isinstance(function, Numeric)
-    turns = [hold for hold in (function.low, function.high) if hold is not None]
+    corners = [limit for limit in (function.low, function.high) if limit is not None]
     if isinstance(function.shape, Curve):
-        turns += function.shape.knots
+        corners += function.shape.knots
     if isinstance(function.shape, Steps):
         just_under = np.array(function.shape.cuts) - np.ptp(grid) / 500
-        turns += [*function.shape.cuts, *just_under]
-    return turns
+        corners += [*function.shape.cuts, *just_under]
+    return corners
 
 
 def values_at(function: Predictor, cells: Any) -> Floats:
@@ -164,6 +182,7 @@ def values_at(function: Predictor, cells: Any) -> Floats:
 
 
 def mean_of(function: Predictor) -> Floats:
+    """Give a function's (outputs,) mean over the training rows."""
     return np.array(average_contribution(function))
 
 

@@ -31,10 +31,13 @@ from leanfit.report.text.formats import amount, capitalised, sentences
 from leanfit.study.result import Result
 from leanfit.study.scoring.coarse import multiples, round_step
 
-_MOST_VARIABLES, _MOST_LEVELS = 10, 12  # A larger nomogram fills more than a page.
+_MOST_RULERS, _MOST_RULER_LEVELS = 10, 12  # A larger nomogram fills more than a page.
 # These are the pixels across a phone, a picture file and a sheet of paper.
 _WIDTHS = (270, 480, 660)
-_LETTER, _GAP = 6.2, 8  # A letter, and the gap between two labels, take this many pixels.
+_LETTER_WIDTH, _LABEL_GAP = (
+    6.2,
+    8,
+)  # A letter, and the gap between two labels, take this many pixels.
 _TITLE_LETTERS = 42
 # Where these ticks would crowd each other, the earlier ones stay.
 _PERCENTS = (50, 10, 90, 1, 99, 5, 30, 70, 20, 80, 95, 2, 40, 60, 0.1, 0.5, 98)
@@ -45,6 +48,8 @@ Places = dict[str, float]  # Each label has its place along a line.
 
 @dataclass(frozen=True)
 class _Ruler:
+    """A titled scale of the nomogram, which may take several lines."""
+
     title: str
     scales: Sequence[Places] = ()  # Where their labels crowd, the earlier ones stay.
     levels: Places = field(default_factory=dict)  # None of these can be spared.
@@ -71,17 +76,17 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
         return None
     table = pd.DataFrame({"model": name} | mark for name in names for mark in marks[name])
     return Figure(
-        "nomogram",
-        "Nomogram",
-        "Find each variable's value, and read its points straight above. Add them up, find that "
-        "total, and read the prediction straight below.",
-        sentences(
+        name="nomogram",
+        title="Nomogram",
+        reading="Find each variable's value, and read its points straight above. Add them up, "
+        "find that total, and read the prediction straight below.",
+        key=sentences(
             "The longer a variable's line, the more it can move the prediction. An effect that "
             "turns goes on in a new line, and so do levels that would crowd each other.",
             "Only values that were common enough in the study are marked.",
         ),
-        [panel(_chart(), "nomogram")],
-        {"nomogram": table},
+        panels=[panel(_chart(), "nomogram")],
+        tables={"nomogram": table},
         models=names,
     )
 
@@ -90,7 +95,7 @@ def _suits(model: Model) -> bool:
     """Say whether the model is one small sum. A card is left out, since it has its own points."""
     has_one_sum = len(model.intercept) == 1 or model.kind.abilities.thresholds
     levels = [len(one.levels) for one in model.variables if isinstance(one, Categorical)]
-    is_small = 0 < len(model.variables) <= _MOST_VARIABLES and max([0, *levels]) <= _MOST_LEVELS
+    is_small = 0 < len(model.variables) <= _MOST_RULERS and max([0, *levels]) <= _MOST_RULER_LEVELS
     return has_one_sum and is_small and not model.pairs and model.per_point is None
 
 
@@ -212,7 +217,7 @@ def _widths_needed(line: Places) -> dict[str, int]:
 
 def _inward(label: str, place: float) -> float:
     """Give the pixels by which a centred label must move to stay within a phone's chart."""
-    half, pixel = _LETTER * len(label) / 2, place / 100 * _WIDTHS[0]
+    half, pixel = _LETTER_WIDTH * len(label) / 2, place / 100 * _WIDTHS[0]
     return max(half - pixel, 0) + min(_WIDTHS[0] - pixel - half, 0)
 
 
@@ -221,7 +226,8 @@ def _fits(label: str, place: float, others: Places, width: int) -> bool:
         return at / 100 * width + _inward(text, at)
 
     return all(
-        abs(centre(label, place) - centre(other, at)) >= _LETTER * len(label + other) / 2 + _GAP
+        abs(centre(label, place) - centre(other, at))
+        >= _LETTER_WIDTH * len(label + other) / 2 + _LABEL_GAP
         for other, at in others.items()
     )
 

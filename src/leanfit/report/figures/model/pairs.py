@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,24 +13,27 @@ from leanfit.model.definition.transform import quartiles
 from leanfit.model.display.labels import with_labels
 from leanfit.model.fitted import Model
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import row_labels
 from leanfit.report.charts.data import joined, literal
 from leanfit.report.charts.figure import Figure, Panel, fill_chart
-from leanfit.report.charts.marks import Layers, alt, colours_by, row_labels, source
+from leanfit.report.charts.marks import Layers, alt, colours_by, source
 from leanfit.report.figures.model.effects import (
+    MOST_DRAWN_LEVELS,
     EffectScale,
     ValueDistribution,
     commonest_levels,
     effect_axis,
     mean_of,
     value_axis,
+    value_distributions,
     values_at,
 )
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import listing, sentences
 from leanfit.study.result import Result
 
-_MOST_PAIRS = 6  # No more pairs of one model are drawn.
-_MOST_LEVELS, _MOST_LINES = 10, 4
+_MOST_PAIR_PANELS = 6
+_MOST_PARTNER_LEVELS = 4  # Each of these levels of the second variable is one line.
 
 
 def figure(result: Result, rules: RulesShown) -> Figure | None:
@@ -38,53 +41,53 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
     if not models:
         return None
     scale = EffectScale.of(next(iter(models.values())))
-    lines, having = [], dict[tuple[str, str, bool], list[str]]()
-    extents: dict[str, ValueDistribution] = {}
-    for name, model in models.items():
-        for pair in model.pairs[:_MOST_PAIRS]:
-            along, across = _roles(model, pair)
-            if isinstance(along, Numeric) and along.name not in extents:
-                extents[along.name] = ValueDistribution.of(along, result.dataset)
-            names = {"model": name, "variable": along.name, "partner": across.name}
-            lines += [names | line for line in _lines(model, pair, extents.get(along.name), scale)]
-            having.setdefault((along.name, across.name, isinstance(along, Numeric)), []).append(
-                name
-            )
+    drawn = [
+        (name, pair) for name, model in models.items() for pair in model.pairs[:_MOST_PAIR_PANELS]
+    ]
+    on_axes = (_roles(models[name], pair)[0] for name, pair in drawn)
+    distributions = value_distributions(on_axes, result.dataset)
+
+    lines = []
+    models_of_panel: dict[tuple[str, str, bool], list[str]] = {}
+    for name, pair in drawn:
+        along, across = _roles(models[name], pair)
+        for line in _lines(models[name], pair, distributions, scale):
+            lines.append({"model": name, "variable": along.name, "partner": across.name} | line)
+        key = along.name, across.name, isinstance(along, Numeric)
+        models_of_panel.setdefault(key, []).append(name)
     table = joined(lines)
     effects = {name: part["effect"].to_numpy() for name, part in table.groupby("model")}
-    words = scale.axis_words(effects)
+    axis = scale.axis_placeholders(effects)
 
-    def panel_of(along: str, across: str, numeric: bool) -> Panel:
-        own: dict[str, Any] = {"variable": literal(along), "partner": literal(across)}
-        own |= {**words, "series": table["series"][table["partner"] == across]}
-        drawn = _chart(scale.ratio is not None, numeric)
+    panels = []
+    for (column, partner, numeric), users in models_of_panel.items():
+        placeholders = axis | {"variable": literal(column), "partner": literal(partner)}
+        placeholders["series"] = table["series"][table["partner"] == partner]
         if numeric:
-            spec = fill_chart(drawn, "pairs", domain=extents[along].domain, **own)
+            placeholders["domain"] = distributions[column].domain
         else:
-            spec = fill_chart(
-                drawn, "pairs", rows=table["level"][table["variable"] == along], **own
-            )
-        title = ", by ".join(map(result.dataset.labels.with_unit, (along, across)))
-        return Panel((spec,), models=tuple(having[along, across, numeric]), title=title)
+            placeholders["rows"] = table["level"][table["variable"] == column]
+        chart = fill_chart(_chart(scale.ratio is not None, numeric), "pairs", **placeholders)
+        title = ", by ".join(map(result.dataset.labels.with_unit, (column, partner)))
+        panels.append(Panel((chart,), models=tuple(users), title=title))
 
     readings = {name: _reading(model) for name, model in models.items()}
     outputs = scale.key
     if len(scale.series) > 1:
-        outputs = "The odds are of {1} against {0}.".format(
-            *result.dataset.outcome.classes_in_words
-        )
+        first, second, *_ = result.dataset.outcome.classes_in_words
+        outputs = f"The odds are of {second} against {first}."
     return Figure(
-        "pairs",
-        "Variables that act together",
-        rules.by_model(readings),
-        sentences(
+        name="pairs",
+        title="Variables that act together",
+        reading=rules.by_model(readings),
+        key=sentences(
             "Each colour is one value of the second variable: a quartile, or a common level. It "
             "shows the effect of both, against the average row. Without the pair, the colours "
             "would run in parallel. Some combinations may be rare.",
             outputs,
         ),
-        [panel_of(*names) for names in having],
-        {"pairs": table},
+        panels=panels,
+        tables={"pairs": table},
         models=tuple(models),
     )
 
@@ -97,17 +100,17 @@ def _roles(model: Model, pair: Pair) -> tuple[Predictor, Predictor]:
 
 
 def _lines(
-    model: Model, pair: Pair, extent: ValueDistribution | None, scale: EffectScale
+    model: Model, pair: Pair, distributions: Mapping[str, ValueDistribution], scale: EffectScale
 ) -> Iterator[dict[str, Any]]:
+    """Give the joint effect of a pair along its first variable, at a few values of the second."""
     along, across = _roles(model, pair)
     first, second = sorted(model.factors(pair), key=lambda factor: factor.name != along.name)
     cells: Any
     if isinstance(along, Categorical):
-        cells = commonest_levels(along, _MOST_LEVELS)
+        cells = commonest_levels(along, MOST_DRAWN_LEVELS)
         where = {"level": model.labels.values(along.name, cells), "value": np.nan}
     else:
-        assert extent
-        cells = extent.points(along, first)
+        cells = distributions[along.name].points(along, first)
         where = {"level": "", "value": cells}
     own, factor = values_at(along, cells) - mean_of(along), values_at(first, cells)
     for label, cell in _few_values(model, across).items():
@@ -119,7 +122,7 @@ def _lines(
 
 def _few_values(model: Model, variable: Predictor) -> dict[str, Any]:
     if isinstance(variable, Categorical):
-        levels = commonest_levels(variable, _MOST_LINES)
+        levels = commonest_levels(variable, _MOST_PARTNER_LEVELS)
         return dict(zip(model.labels.values(variable.name, levels), levels, strict=True))
     values = set(quartiles(variable))
     return {number_text(one): one for one in sorted(values if len(values) > 1 else variable.range)}
@@ -128,13 +131,15 @@ def _few_values(model: Model, variable: Predictor) -> dict[str, Any]:
 def _reading(model: Model) -> str:
     model = with_labels(model, units=False)
     partners: dict[str, list[str]] = {}
-    for along, across in (_roles(model, pair) for pair in model.pairs[:_MOST_PAIRS]):
+    for along, across in (_roles(model, pair) for pair in model.pairs[:_MOST_PAIR_PANELS]):
         partners.setdefault(along.name, []).append(across.name)
     said = [
-        f"The effect of {name} depends on {listing(own, _MOST_PAIRS)}."
+        f"The effect of {name} depends on {listing(own, _MOST_PAIR_PANELS)}."
         for name, own in partners.items()
     ]
-    more = f"The equation has all {len(model.pairs)} pairs." if model.pairs[_MOST_PAIRS:] else ""
+    more = (
+        f"The equation has all {len(model.pairs)} pairs." if model.pairs[_MOST_PAIR_PANELS:] else ""
+    )
     return sentences(*said, more)
 
 

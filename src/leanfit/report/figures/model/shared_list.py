@@ -6,16 +6,17 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import row_labels
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import alt, row_labels, source, tooltips
+from leanfit.report.charts.marks import alt, source, tooltips
 from leanfit.report.charts.theme import BLUE
 from leanfit.report.state import RulesShown
 from leanfit.report.text.formats import count, sentences
 from leanfit.study.models.variance import contribution_variance
 from leanfit.study.result import Choice, Result
 
-_MOST_VARIABLES = 40
+_MOST_HEATMAP_ROWS = 40
 
 
 def figure(result: Result, rules: RulesShown) -> Figure | None:
@@ -26,7 +27,7 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
         return None
     lines = []
     for name, choice in choices.items():
-        weights = _weights(result, choice)
+        weights = _contribution_sds(result, choice)
         # Variables stand together with the others that mainly serve the same target.
         order = np.lexsort((-weights.max(axis=1), weights.argmax(axis=1)))
         rank, target = np.indices(weights.shape).reshape(2, -1)
@@ -34,28 +35,28 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
         cells = {"variable": variable, "target": targets[target], "weight": weights[order].ravel()}
         lines.append({"model": name, "rank": rank, **cells})
     table = joined(lines)
-    is_cut = any(len(choice.model.names) > _MOST_VARIABLES for choice in choices.values())
+    is_cut = any(len(choice.model.names) > _MOST_HEATMAP_ROWS for choice in choices.values())
     return Figure(
-        "shared-list",
-        "One list for every target",
-        rules.by_model({name: _reading(choice) for name, choice in choices.items()}),
-        sentences(
+        name="shared-list",
+        title="One list for every target",
+        reading=rules.by_model({name: _reading(choice) for name, choice in choices.items()}),
+        key=sentences(
             "Colour is how far a variable typically moves the prediction of a target, up or down, "
             "in standard deviations of that target.",
-            f"At most the {_MOST_VARIABLES} strongest variables are drawn." if is_cut else "",
+            f"At most the {_MOST_HEATMAP_ROWS} strongest variables are drawn." if is_cut else "",
         ),
-        [panel(_chart(), "shared-list", rows=table["variable"])],
-        {"shared-list": table},
+        panels=[panel(_chart(), "shared-list", rows=table["variable"])],
+        tables={"shared-list": table},
         models=tuple(choices),
     )
 
 
-def _weights(result: Result, choice: Choice) -> Floats:
+def _contribution_sds(result: Result, choice: Choice) -> Floats:
     """Return the standard deviation of each contribution, as (variables, targets)."""
-    spread = result.dataset.outcome.values.var(axis=0)
-    # Against an infinite variance, the other targets add nothing.
-    alone = np.where(np.eye(len(spread), dtype=bool), spread, np.inf).tolist()
-    variables = choice.model.variables[:_MOST_VARIABLES]
+    variances = result.dataset.outcome.values.var(axis=0)
+    # Each output is divided by its target's variance, so an infinite one takes it out of the sum.
+    alone = np.where(np.eye(len(variances), dtype=bool), variances, np.inf).tolist()
+    variables = choice.model.variables[:_MOST_HEATMAP_ROWS]
     return np.sqrt([[sum(contribution_variance(one, own)) for own in alone] for one in variables])
 
 

@@ -7,21 +7,14 @@ from collections.abc import Callable
 import pandas as pd
 
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import row_labels
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    bar_values,
-    row_labels,
-    single_mark,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import Layers, alt, bar_values, single_mark, source, tooltips
 from leanfit.report.charts.theme import DOTTED, GREY, PALE, RED
 from leanfit.report.text.formats import named_or_counted, sentences
 from leanfit.validation.drift import LARGE, MODERATE, Shifts
 
-_BARS = 20
+_MOST_BARS = 20
 
 
 def figure(shifts: Shifts, name: Callable[[str], str]) -> Figure | None:
@@ -40,21 +33,23 @@ def figure(shifts: Shifts, name: Callable[[str], str]) -> Figure | None:
         {"rank": rank, "variable": name(each.variable), "psi": each.index, "shift": each.shift}
         for rank, each in enumerate(drift)
     )
-    drawn = table[:_BARS]
+    drawn = table[:_MOST_BARS]
     return Figure(
-        "drift",
-        "Shift since training",
-        reading,
-        sentences(
+        name="drift",
+        title="Shift since training",
+        reading=reading,
+        key=sentences(
             "Only the model's variables are compared; the rows may differ in other ways. "
             f"By custom, a population stability index (PSI) of {MODERATE} (dotted) is a moderate "
             f"shift and {LARGE} a large one. A small file reaches those by chance, so a bar is red "
             "only if it is beyond chance too.",
-            f"The largest {_BARS} are drawn, and tables/ has all." if len(drift) > _BARS else "",
+            f"The largest {_MOST_BARS} are drawn, and tables/ has all."
+            if len(drift) > _MOST_BARS
+            else "",
         ),
-        [panel(_chart(), "drift", rows=drawn["variable"], limit=MODERATE)],
-        {"drift": drawn},
-        {"drift": table},
+        panels=[panel(_chart(), "drift", rows=drawn["variable"], limit=MODERATE)],
+        tables={"drift": drawn},
+        whole_tables={"drift": table},
     )
 
 

@@ -19,9 +19,9 @@ from leanfit.study.scoring.coarse import shareable
 from leanfit.study.scoring.subgroups import is_period
 from leanfit.validation.drift import SubgroupShifts
 
-_MOST_LINES = 5
-_SHIFT, _MEANS = "Shift since training (PSI)", "Mean"
-_COLUMNS = ["measure", "series", "period", "value", "low", "high"]
+_MOST_SHIFT_LINES = 5
+_SHIFT_TITLE, _MEANS_TITLE = "Shift since training (PSI)", "Mean"
+_TABLE_COLUMNS = ["measure", "series", "period", "value", "low", "high"]
 
 
 def figure(
@@ -35,35 +35,40 @@ def figure(
     column, periods = parts[0].column, [one.level for one in parts]
     scored = [one for one in shareable(scores) if one.column == column and one.level in periods]
     whole = pd.DataFrame([*_shifts(parts), *_means(parts, scored), *_scores(model, scored)])
-    whole = whole.reindex(columns=_COLUMNS)
+    whole = whole.reindex(columns=_TABLE_COLUMNS)
     whole["series"] = model.labels.names(whole["series"].tolist())
-    of_shift = whole["measure"] == _SHIFT
+    of_shift = whole["measure"] == _SHIFT_TITLE
     peaks = whole[of_shift].groupby("series", sort=False)["value"].max()
-    lines = [*peaks.index[:1], *peaks[1:].nlargest(_MOST_LINES - 1).index]
+    # The first series is always drawn, and then those that shift most.
+    lines = [*peaks.index[:1], *peaks[1:].nlargest(_MOST_SHIFT_LINES - 1).index]
     drawn = whole[~of_shift | whole["series"].isin(lines)]
     return Figure(
-        "periods",
-        f"{'Month by month' if '-' in periods[0] else 'Year by year'} ({column})",
-        _reading(parts, model),
-        sentences(
+        name="periods",
+        title=f"{'Month by month' if '-' in periods[0] else 'Year by year'} ({column})",
+        reading=_reading(parts, model),
+        key=sentences(
             "Each period is set against all training rows. A period of few rows reaches a high "
             "PSI by chance, which the sentence above allows for.",
             f"Predicted is {mean_name(model)}." if not scored else "Bars are 95% intervals.",
-            "Only the largest shifts are drawn, and tables/ has all." * (len(lines) < len(peaks)),
+            "Only the largest shifts are drawn, and tables/ has all."
+            if len(lines) < len(peaks)
+            else "",
         ),
-        [_panel(str(name), rows, periods) for name, rows in drawn.groupby("measure", sort=False)],
-        {"periods": drawn},
-        {"periods": whole},
+        panels=[
+            _panel(str(name), rows, periods) for name, rows in drawn.groupby("measure", sort=False)
+        ],
+        tables={"periods": drawn},
+        whole_tables={"periods": whole},
     )
 
 
 def _point(*values: object) -> dict[str, object]:
-    return dict(zip(_COLUMNS, values, strict=False))
+    return dict(zip(_TABLE_COLUMNS, values, strict=False))
 
 
 def _shifts(parts: Sequence[SubgroupShifts]) -> list[dict[str, object]]:
     return [
-        _point(_SHIFT, drift.variable, one.level, drift.index)
+        _point(_SHIFT_TITLE, drift.variable, one.level, drift.index)
         for one in parts
         for drift in one.shifts.each
     ]
@@ -72,9 +77,12 @@ def _shifts(parts: Sequence[SubgroupShifts]) -> list[dict[str, object]]:
 def _means(parts: Sequence[SubgroupShifts], scored: Sequence[Subgroup]) -> list[dict[str, object]]:
     """Give each period's mean prediction. With outcomes, only the rows that have one count."""
     if not scored:
-        return [_point(_MEANS, "predicted", one.level, one.shifts.mean_prediction) for one in parts]
+        return [
+            _point(_MEANS_TITLE, "predicted", one.level, one.shifts.mean_prediction)
+            for one in parts
+        ]
     names = ("predicted", "observed")
-    return [_point(_MEANS, n, one.level, getattr(one, n)) for n in names for one in scored]
+    return [_point(_MEANS_TITLE, n, one.level, getattr(one, n)) for n in names for one in scored]
 
 
 def _scores(model: Model, scored: Sequence[Subgroup]) -> list[dict[str, object]]:

@@ -31,16 +31,16 @@ def figure(scored: ScoredModels) -> Figure:
     table = stacked(tables, "model")
     domain = [0, min(1, axis_limits(0, table["high"], table["predicted"])[1])]
     return Figure(
-        "calibration",
-        f"Calibration{scored.horizon}",
-        scored.live(reading),
-        sentences(
+        name="calibration",
+        title=f"Calibration{scored.horizon}",
+        reading=scored.live(reading),
+        key=sentences(
             "Each dot is a bin of rows, with a 95% interval. On the dotted line, a predicted 30% "
             "comes true 30% of the time.",
             scored.site_lines,
         ),
-        [panel(binned_chart(True), "calibration", domain=domain, where="true", name="risk")],
-        {"calibration": table},
+        panels=[panel(binned_chart(True), "calibration", domain=domain, where="true", name="risk")],
+        tables={"calibration": table},
         half_width=True,
         in_answer=True,
     )

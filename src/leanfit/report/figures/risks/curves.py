@@ -9,19 +9,11 @@ import numpy as np
 import pandas as pd
 
 from leanfit.arrays import Floats
+from leanfit.report.charts.axes import percent_axis
 from leanfit.report.charts.data import band_columns, joined
-from leanfit.report.charts.marks import (
-    HEIGHT,
-    Layers,
-    alt,
-    band,
-    legend,
-    percent_axis,
-    series_colours,
-    source,
-)
+from leanfit.report.charts.marks import HEIGHT, Layers, alt, band, legend, series_colours, source
 from leanfit.report.charts.theme import BLUE, DASHED, INK, PALE, RED
-from leanfit.report.figures.ranking import GRID, Ranking
+from leanfit.report.figures.ranking import CURVE_GRID, Ranking
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.state import EXISTING, OF_CHOSEN_MODEL
 
@@ -33,7 +25,7 @@ def curve_table(
     parts = []
     for name, sites in scored.rankings_by_site.items():
         mean = np.average([curve(site) for site in sites], 0, [site.weight for site in sites])
-        parts.append({"model": name, x: GRID, **band_columns(y, mean)})
+        parts.append({"model": name, x: CURVE_GRID, **band_columns(y, mean)})
     return joined(parts)
 
 
@@ -83,6 +75,7 @@ class ThresholdLine:
 
 
 def by_threshold(lines: dict[str, ThresholdLine], y: alt.Y) -> Layers:
+    """Draw lines against the threshold, with a cursor at the slider's position."""
     x = percent_axis(alt.X, "threshold", "Threshold")
     colour = series_colours({name: line.colour for name, line in lines.items()})
     dashes = alt.Scale(domain=list(lines), range=[line.dash for line in lines.values()])

@@ -10,9 +10,10 @@ from leanfit.families.catalogue import family_of
 from leanfit.metrics.censoring import bin_count
 from leanfit.metrics.metric import row_weights
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import fixed_scale
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import Layers, alt, fixed_scale
+from leanfit.report.charts.marks import Layers, alt
 from leanfit.report.charts.theme import AMBER, BLUE, DASHED, DOTTED, GREY, RED, SOLID
 from leanfit.report.figures.ranking import THRESHOLDS
 from leanfit.report.figures.risks.curves import ThresholdLine, by_threshold
@@ -39,18 +40,18 @@ def figure(scored: ScoredModels) -> Figure | None:
             f"from {percent(first)} to {percent(last)}."
         )
 
-    words = {"domain": [-0.15 * rate, 1.05 * rate], **scored.existing_words}
+    placeholders = {"domain": [-0.15 * rate, 1.05 * rate], **scored.existing_placeholders}
     return Figure(
-        "decision-curve",
-        f"Decision curve{scored.horizon}",
-        scored.live(reading),
-        sentences(
+        name="decision-curve",
+        title=f"Decision curve{scored.horizon}",
+        reading=scored.live(reading),
+        key=sentences(
             "Net benefit is the events found per row, less the false alarms weighted by the "
             "threshold's odds. At 20%, one event found is worth four false alarms.",
             scored.pooling,
         ),
-        [panel(_chart(EXISTING in curves), "decision-curve", **words)],
-        {"decision-curve": joined([{"model": name, **own} for name, own in curves.items()])},
+        panels=[panel(_chart(EXISTING in curves), "decision-curve", **placeholders)],
+        tables={"decision-curve": joined([{"model": name, **own} for name, own in curves.items()])},
         half_width=True,
     )
 

@@ -1,10 +1,10 @@
-"""The cost of a smaller model is put as the number of events that it misses."""
+"""Say what a smaller model costs, as the number of events that it misses."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from leanfit.report.figures.ranking import GRID, Ranking
+from leanfit.report.figures.ranking import CURVE_GRID, Ranking
 from leanfit.report.figures.risks.roc import sensitivities
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.state import RulesShown, is_best
@@ -43,7 +43,7 @@ def misses(result: Result, rules: RulesShown, scored: ScoredModels) -> dict[str,
 
 
 def recommended_misses(result: Result) -> str:
-    """Rank only the two models that the terminal's sentence needs."""
+    """Give the terminal's sentence, for which only two models need ranking."""
     if not result.family.abilities.risk:
         return ""
     rules = RulesShown.of(result)
@@ -52,9 +52,11 @@ def recommended_misses(result: Result) -> str:
 
 
 def _share_missed(by_site: list[Ranking]) -> float:
+    """Give the share of events missed where the share of rows flagged equals the event rate."""
+
     def found(ranking: Ranking) -> float:
         rate, curve = ranking.events.weight / ranking.weight, sensitivities(ranking).mean(axis=0)
-        return float(np.interp(rate, rate * curve + (1 - rate) * GRID, curve))
+        return float(np.interp(rate, rate * curve + (1 - rate) * CURVE_GRID, curve))
 
     events = [ranking.events.weight for ranking in by_site]
     return 1 - float(np.average(list(map(found, by_site)), weights=events))

@@ -6,9 +6,10 @@ import numpy as np
 
 from leanfit.arrays import Floats
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import percent_axis
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import SQUARE, Layers, alt, diagonal, percent_axis
-from leanfit.report.figures.ranking import GRID, ROUNDING, Ranking
+from leanfit.report.charts.marks import SQUARE, Layers, alt, diagonal
+from leanfit.report.figures.ranking import CURVE_GRID, SHARE_TOLERANCE, Ranking
 from leanfit.report.figures.risks.curves import curve_key, curve_layers, curve_table
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.text.formats import percent, sentences
@@ -29,15 +30,15 @@ def figure(scored: ScoredModels) -> Figure | None:
 
     drawn = _chart("within-5" in scored.models, scored.existing is not None)
     return Figure(
-        "roc",
-        f"ROC curve{scored.horizon}",
-        scored.live(reading),
-        sentences(
+        name="roc",
+        title=f"ROC curve{scored.horizon}",
+        reading=scored.live(reading),
+        key=sentences(
             "The nearer the top left corner, the better. The dotted line is chance.",
             curve_key(scored),
         ),
-        [panel(drawn, "roc", **scored.existing_words)],
-        {"roc": curve_table(scored, sensitivities, "false_positive_rate", "sensitivity")},
+        panels=[panel(drawn, "roc", **scored.existing_placeholders)],
+        tables={"roc": curve_table(scored, sensitivities, "false_positive_rate", "sensitivity")},
         half_width=True,
         in_answer=True,
     )
@@ -46,11 +47,13 @@ def figure(scored: ScoredModels) -> Figure | None:
 def sensitivities(ranking: Ranking) -> Floats:
     """Give the sensitivity at each false-positive rate. Across tied rows it rises in a line."""
     events, others = ranking.events, ranking.others
-    cut = np.take_along_axis(others.risks, others.last_with(GRID + ROUNDING), 1)
+    # Each rate falls among the non-events that tie at one risk. Count the rows above that risk,
+    # and add the part of the tied events that the rate reaches.
+    cut = np.take_along_axis(others.risks, others.last_with(CURVE_GRID + SHARE_TOLERANCE), 1)
     above = np.nextafter(cut, np.inf)
     found, false = events.weight_from(above), others.weight_from(above)
     tied_events, tied_others = events.weight_from(cut) - found, others.weight_from(cut) - false
-    part = (GRID * others.weight - false) / tied_others.clip(1e-300)
+    part = (CURVE_GRID * others.weight - false) / tied_others.clip(1e-300)
     sensitivity = (found + tied_events * part.clip(0, 1)) / events.weight
     sensitivity[:, 0], sensitivity[:, -1] = 0, 1
     return sensitivity

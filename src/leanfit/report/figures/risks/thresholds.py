@@ -8,9 +8,10 @@ from leanfit.arrays import Floats
 from leanfit.model.display.card import card
 from leanfit.model.fitted import Model
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import percent_axis
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import Layers, alt, percent_axis
+from leanfit.report.charts.marks import Layers, alt
 from leanfit.report.charts.theme import AMBER, BLUE, DASHED, GREEN, RED, SOLID
 from leanfit.report.figures.ranking import THRESHOLDS, Ranking
 from leanfit.report.figures.risks.curves import ThresholdLine, by_threshold
@@ -35,7 +36,7 @@ def figure(scored: ScoredModels) -> Figure | None:
     weighted = scored.events.score_weights is not None
     total = (1_000 if rate >= 0.02 else 10_000) if weighted else len(scored.outcome)
     cases = "people" if scored.outcome.people is None else "visits"
-    whole = f"every {total:,} {cases}" if weighted else f"{total:,} rows"
+    population = f"every {total:,} {cases}" if weighted else f"{total:,} rows"
     stored = next(iter(scored.models.values())).model.threshold
 
     def in_percent(column: str) -> LiveText:
@@ -58,10 +59,10 @@ def figure(scored: ScoredModels) -> Figure | None:
         return scored.live(lambda n: ["", *(f"{c:,}" for c in counted[n][column])], "threshold")
 
     return Figure(
-        "thresholds",
-        f"At a threshold{scored.horizon}",
-        scored.live(reading),
-        sentences(
+        name="thresholds",
+        title=f"At a threshold{scored.horizon}",
+        reading=scored.live(reading),
+        key=sentences(
             "A row is flagged when its risk reaches the threshold.",
             "A card's counts are those of each fold's own card, cut at the same risk as this one."
             if VALIDATED not in in_points and any(map(any, in_points.values()))
@@ -69,15 +70,15 @@ def figure(scored: ScoredModels) -> Figure | None:
             "Counts are means over the repeats." if scored.repeats > 1 else "",
             scored.pooling,
         ),
-        [panel(_chart(), "thresholds")],
-        {"thresholds": joined([{"model": name, **table} for name, table in tables.items()])},
+        panels=[panel(_chart(), "thresholds")],
+        tables={"thresholds": joined([{"model": name, **table} for name, table in tables.items()])},
         control="threshold",
         # A rare event is seldom predicted at one half.
         start=min(max(round((stored or rate) * 100), 1), 99),
         texts={
             "threshold": LiveText(("threshold",), [f"{step}%" for step in range(100)]),
             "points": scored.live(lambda name: ["", *in_points[name]], "threshold"),
-            "whole": LiveText((), whole),
+            "whole": LiveText((), population),
             "events": LiveText((), f"{round(rate * total):,}"),
             **{column: in_percent(column) for column in _RATES},
             **{column: in_numbers(column) for column in ("flagged", "found", "missed", "false")},

@@ -1,11 +1,13 @@
-"""These figures show what a model would lose without a variable, or gain with a new marker."""
+"""These forest plots show what variables add: to a model, to the confounds, or over others."""
 
 from collections.abc import Iterable
 
 from leanfit.metrics.performance import Estimate
+from leanfit.report.charts.axes import metric_title
 from leanfit.report.charts.figure import Figure
 from leanfit.report.charts.forest import forest, forest_table
 from leanfit.report.text import what_if
+from leanfit.report.text.confounds import scores_sentence, three_scores, within_groups
 from leanfit.report.text.formats import sentences
 from leanfit.study.result import Result
 
@@ -21,7 +23,9 @@ def alternatives(result: Result) -> Figure | None:
         f"takes in its place. Each fold chose for itself. {what_if.OVERSTATED}"
     )
     reading = what_if.alternatives_reading(result)
-    return _figure(result, "alternatives", "Would other variables do?", reading, key, lines)
+    return _paired_differences(
+        result, "alternatives", "Would other variables do?", reading, key, lines
+    )
 
 
 def added_value(result: Result) -> Figure | None:
@@ -29,10 +33,12 @@ def added_value(result: Result) -> Figure | None:
     lines = [(name(marker), one) for marker, one in result.what_if.added_value.items()]
     key = "Each marker was added alone, with no penalty, to a model that had none of them."
     reading = what_if.added_value_reading(result)
-    return _figure(result, "added-value", "What does a new marker add?", reading, key, lines)
+    return _paired_differences(
+        result, "added-value", "What does a new marker add?", reading, key, lines
+    )
 
 
-def _figure(
+def _paired_differences(
     result: Result,
     name: str,
     title: str,
@@ -40,6 +46,7 @@ def _figure(
     key: str,
     lines: Iterable[tuple[str, Estimate]],
 ) -> Figure | None:
+    """Draw changes in the metric, each with its interval, about a line at zero."""
     table, metric = forest_table((*line, False) for line in lines), result.metric
     if table.empty:
         return None
@@ -49,4 +56,32 @@ def _figure(
         key,
         "Lines are 95% intervals of the difference on the same unseen rows.",
     )
-    return Figure(name, title, reading, key, [forest(name, table, measure, 0.0)], {name: table})
+    return Figure(
+        name=name,
+        title=title,
+        reading=reading,
+        key=key,
+        panels=[forest(name, table, measure, 0.0)],
+        tables={name: table},
+    )
+
+
+def confounds(result: Result) -> Figure | None:
+    choice = result.choices[result.recommended]
+    if choice.adjusted is None:
+        return None
+    scores = enumerate(three_scores(result, choice).items())
+    table = forest_table((name, score, place == 0) for place, (name, score) in scores)
+    return Figure(
+        name="confounds",
+        title="What the variables add to the confounds",
+        reading=scores_sentence(result, choice),
+        key=sentences(
+            "For the recommended model, wherever the slider stands, with 95% intervals. The gain "
+            "is the step from the first line to the second. The model that ships can still owe a "
+            "part of its score to the confounds, as far as its variables reflect them.",
+            within_groups(result),
+        ),
+        panels=[forest("confounds", table, metric_title(result.metric))],
+        tables={"confounds": table},
+    )

@@ -6,18 +6,9 @@ import numpy as np
 import pandas as pd
 
 from leanfit.report.cached import cached_chart
-from leanfit.report.charts.axes import axis_limits, metric_title
+from leanfit.report.charts.axes import axis_limits, axis_with_ticks, fixed_scale, metric_title
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import (
-    HEIGHT,
-    Layers,
-    alt,
-    axis_with_ticks,
-    band,
-    fixed_scale,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import HEIGHT, Layers, alt, band, source, tooltips
 from leanfit.report.charts.theme import BLUE
 from leanfit.report.text.formats import sentences
 from leanfit.report.text.what_if import last_doubling, learning_reading, training_units
@@ -34,7 +25,7 @@ def figure(result: Result) -> Figure | None:
         ],
         columns=["share", "rows", "score", "score_low", "score_high"],
     )
-    words = {
+    placeholders = {
         "measure": metric_title(result.metric),
         "domain": axis_limits(table[["score", "score_low", "score_high"]]),
         "widths": [0, 1.05 * float(table["rows"].max())],
@@ -43,10 +34,10 @@ def figure(result: Result) -> Figure | None:
     units = training_units(result)
     model = "recommended" if curve.rule == result.recommended else "best"
     return Figure(
-        "learning-curve",
-        f"Would more {units} help?",
-        learning_reading(result),
-        sentences(
+        name="learning-curve",
+        title=f"Would more {units} help?",
+        reading=learning_reading(result),
+        key=sentences(
             ""
             if result.dataset.is_fixed
             else f"For the {model} model, wherever the slider stands.",
@@ -54,8 +45,8 @@ def figure(result: Result) -> Figure | None:
             f"{units}, and was scored on the same unseen rows. The band holds 95% intervals.",
             f"The last doubling changed {result.metric.label} by {last_doubling(result, curve)}.",
         ),
-        [panel(_chart(), "learning-curve", **words)],
-        {"learning-curve": table},
+        panels=[panel(_chart(), "learning-curve", **placeholders)],
+        tables={"learning-curve": table},
     )
 
 

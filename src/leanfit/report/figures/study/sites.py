@@ -3,7 +3,7 @@
 from leanfit.data.table import FEWEST_NAMED_ROWS
 from leanfit.metrics.performance import Subgroup
 from leanfit.report.charts.figure import Figure
-from leanfit.report.charts.forest import measure_panels, measures
+from leanfit.report.charts.forest import measure_panels, measures_table
 from leanfit.report.text.formats import count, point, sentences
 from leanfit.study.result import Result
 from leanfit.study.scoring.coarse import shareable
@@ -17,20 +17,20 @@ def figure(result: Result) -> Figure | None:
     parts = [(f"{_name(result, s)} (n = {s.rows:,})", s.performance, False) for s in sites]
     column = result.dataset.labels.name(sites[0].column)
     parts.append(("overall", result.choices[result.recommended].held_out, True))
-    table = measures(parts, result.family.scoring.strength)
+    table = measures_table(parts, result.family.scoring.strength)
     too_small = f"Those of under {FEWEST_NAMED_ROWS} rows are left out."
     return Figure(
-        "sites",
-        f"Each {kind}" + ("" if column.lower() == kind else f" ({column})"),
-        _reading(result, kind),
-        sentences(
+        name="sites",
+        title=f"Each {kind}" + ("" if column.lower() == kind else f" ({column})"),
+        reading=_reading(result, kind),
+        key=sentences(
             f"For the recommended model, wherever the slider stands. Each {kind} was predicted "
             "by models that had seen none of its rows. Lines are 95% intervals, and dotted lines "
             "are ideal. An intercept above 0 means that predictions ran too low there.",
             too_small if len(sites) < len(result.sites) else "",
         ),
-        measure_panels("sites", table),
-        {"sites": table},
+        panels=measure_panels("sites", table),
+        tables={"sites": table},
     )
 
 

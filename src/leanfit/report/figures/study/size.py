@@ -7,16 +7,20 @@ import pandas as pd
 
 from leanfit.methods.catalogue import CATALOGUE
 from leanfit.report.cached import cached_chart
-from leanfit.report.charts.axes import axis_limits, log_ticks, metric_title
+from leanfit.report.charts.axes import (
+    axis_limits,
+    axis_with_ticks,
+    fixed_scale,
+    log_ticks,
+    metric_title,
+)
 from leanfit.report.charts.data import band_columns, stacked
 from leanfit.report.charts.figure import Figure, panel
 from leanfit.report.charts.marks import (
     Interpolation,
     Layers,
     alt,
-    axis_with_ticks,
     band,
-    fixed_scale,
     reference_line,
     series_colours,
     source,
@@ -31,12 +35,14 @@ from leanfit.study.result import Choice, Result
 from leanfit.study.rules import NO_MODEL
 from leanfit.study.scoring.coarse import multiples, round_step
 
-_UNSEEN, _VALIDATION = "unseen rows", "validation"
-_LONGEST_LINEAR_AXIS = 32
+_UNSEEN_SERIES, _VALIDATION_SERIES = "unseen rows", "validation"
+_LONGEST_LINEAR_AXIS = 32  # An axis that spans more steps of size than this is logarithmic.
 
 
 def figure(result: Result, rules: RulesShown) -> Figure:
-    curve = stacked({_UNSEEN: _unseen(result), _VALIDATION: _validation(result)}, "series")
+    curve = stacked(
+        {_UNSEEN_SERIES: _unseen(result), _VALIDATION_SERIES: _validation(result)}, "series"
+    )
     picks, sizes = _picks(result, rules), np.unique(curve["size"])
     log = bool(sizes[-1] > _LONGEST_LINEAR_AXIS * max(1, sizes[min(1, len(sizes) - 1)]))
     domain, floor = _score_range(curve, picks), float(result.inner.score[:, NO_MODEL].mean())
@@ -44,7 +50,7 @@ def figure(result: Result, rules: RulesShown) -> Figure:
     all_or_nothing = not any(method.selects for method in methods)
     # A slope would suggest models between sizes that no set of variables can have.
     steps = all_or_nothing or result.sizing.is_priced or bool(result.dataset.blocks)
-    words = {
+    placeholders = {
         "domain": domain,
         "picks": "rules",
         "size": result.sizing.label.capitalize() + (", on a log scale" if log else ""),
@@ -64,12 +70,14 @@ def figure(result: Result, rules: RulesShown) -> Figure:
         labels = listing([method.label for method in methods])
         key.append(f"With {labels} alone, every model needs all the variables.")
     return Figure(
-        "size",
-        "Performance against size",
-        LiveText(("rule",), {name: _reading(result, c) for name, c in rules.choices.items()}),
-        sentences(*key),
-        [panel(_chart(log, steps), "size", **words)],
-        {"size": curve, "rules": picks},
+        name="size",
+        title="Performance against size",
+        reading=LiveText(
+            ("rule",), {name: _reading(result, c) for name, c in rules.choices.items()}
+        ),
+        key=sentences(*key),
+        panels=[panel(_chart(log, steps), "size", **placeholders)],
+        tables={"size": curve, "rules": picks},
     )
 
 
@@ -145,14 +153,14 @@ def _chart(log: bool, steps: bool) -> Layers:
     scale = alt.Scale(type="symlog" if log else "linear", nice=False, padding=10, zero=False)
     x = alt.X("size:Q", scale=scale, axis=axis_with_ticks("$size"))
     y = alt.Y("score:Q", title="$metric", scale=fixed_scale())
-    colour = series_colours({_UNSEEN: BLUE, _VALIDATION: INK})
+    colour = series_colours({_UNSEEN_SERIES: BLUE, _VALIDATION_SERIES: INK})
     curve = source().encode(x, y)
     picked = source("$picks", "datum.rule == rule")
     bar = picked.transform_calculate(at="isValid(datum.threshold) ? datum.threshold : datum.score")
     bar = bar.encode(
         y="at:Q", opacity=alt.condition("isValid(datum.threshold)", alt.value(1), alt.value(0))
     )
-    unseen = source(where=f"datum.series == '{_UNSEEN}'").encode(x)
+    unseen = source(where=f"datum.series == '{_UNSEEN_SERIES}'").encode(x)
     intervals = [band(unseen, y, "score", between=between)]
     if steps:  # The last step has no width of its own.
         last = unseen.transform_joinaggregate(last="max(size)")

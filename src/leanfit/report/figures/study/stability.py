@@ -7,26 +7,18 @@ from typing import Any
 import numpy as np
 
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import percent_axis, row_labels
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    bar_values,
-    percent_axis,
-    row_labels,
-    series_colours,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import Layers, alt, bar_values, series_colours, source, tooltips
 from leanfit.report.charts.theme import BLUE, PALE, RED
 from leanfit.report.state import LiveText, RulesShown
 from leanfit.report.text.formats import count, named_or_counted, percent, sentences
 from leanfit.report.text.measurements import selection_never_varies
 from leanfit.study.result import Choice, Result, Stability
 
-_OWN_BARS, _OTHER_BARS = 100, 12
-_RELIABLE = 0.8
+_OWN_BARS, _OTHER_BARS = 100, 12  # So many are drawn of the model's variables, and of the rest.
+_RELIABLE = 0.8  # The reading counts the variables that return this often. It is a judgement.
 
 
 def figure(result: Result, rules: RulesShown) -> Figure | None:
@@ -45,21 +37,19 @@ def figure(result: Result, rules: RulesShown) -> Figure | None:
     if max(len(choice.model.names) for choice in varied.values()) > _OWN_BARS:
         own = f"up to {_OWN_BARS} of the model's variables"
     return Figure(
-        "stability",
-        "How often each variable is chosen",
-        LiveText(
-            ("model",), {name: _reading(result, choice) for name, choice in rules.models.items()}
-        ),
-        sentences(
+        name="stability",
+        title="How often each variable is chosen",
+        reading=rules.by_model({name: _reading(result, one) for name, one in rules.models.items()}),
+        key=sentences(
             f"The same method, at the same size, was refitted on {steps} bootstrap resamples. A "
             "red dot marks what the resample above chose.",
             f"The bars are {own}, and up to {_OTHER_BARS} others; tables/stability.csv has all."
             if len(drawn) < len(table)
             else "",
         ),
-        [panel(_chart(), "stability", rows=drawn["variable"])],
-        {"stability": drawn},
-        {"stability": table},
+        panels=[panel(_chart(), "stability", rows=drawn["variable"])],
+        tables={"stability": drawn},
+        whole_tables={"stability": table},
         control="resample",
         texts={
             "chosen": LiveText(("model", "resample"), chosen),
@@ -76,6 +66,7 @@ def _frequencies(result: Result, choice: Choice) -> dict[str, Any]:
     own, stability = set(choice.model.names), result.stability[choice.candidate]
     names = list(dict.fromkeys([*stability.variables, *choice.model.names]))
     chosen = np.pad(stability.chosen, ((0, 0), (0, len(names) - len(stability.variables))))
+    # Each variable gets a text with a letter for each resample, which the chart can index.
     marks = np.where(chosen.T, ord("x"), ord(".")).astype(np.uint8)
     return {
         "rank": np.arange(len(names)),

@@ -10,37 +10,30 @@ from leanfit.arrays import Floats
 from leanfit.model.definition.shapes import range_text
 from leanfit.model.prediction.intervals import NORMAL_95
 from leanfit.report.cached import cached_chart
+from leanfit.report.charts.axes import row_labels
 from leanfit.report.charts.data import joined
 from leanfit.report.charts.figure import Figure, panel
-from leanfit.report.charts.marks import (
-    Layers,
-    alt,
-    colours_by,
-    row_labels,
-    single_mark,
-    source,
-    tooltips,
-)
+from leanfit.report.charts.marks import Layers, alt, colours_by, single_mark, source, tooltips
 from leanfit.report.charts.theme import DOTTED, GREY
 from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.state import OF_CHOSEN_MODEL, VALIDATED
 from leanfit.report.text.formats import listing, sentences
 
-_WHOLE = "(the whole model)"
-_MOST_NAMED = 12
-_LEVEL = 0.05  # The usual level of significance is shared among a model's tests, after Bonferroni.
+_WHOLE_MODEL = "(the whole model)"
+_MOST_NAMED_EFFECTS = 12
+_SIGNIFICANCE = 0.05  # This conventional level is shared among a model's tests, after Bonferroni.
 
 
 def figure(scored: ScoredModels) -> Figure | None:
     checked = {name: own.by_period for name, own in scored.models.items() if own.by_period}
     if not checked:
         return None
-    named, cuts = scored.outcome.labels, next(iter(checked.values())).cuts
-    time = named.time_unit or named.name(scored.outcome.columns["time"])
+    labels, cuts = scored.outcome.labels, next(iter(checked.values())).cuts
+    time = labels.time_unit or labels.name(scored.outcome.columns["time"])
     periods = [f"{range_text(*ends)} ({time})" for ends in pairwise([-np.inf, *cuts, np.inf])]
     lines, readings = [], {}
     for name, effects in checked.items():
-        names, p_values = [_WHOLE, *named.names(effects.variables)], effects.p_values
+        names, p_values = [_WHOLE_MODEL, *labels.names(effects.variables)], effects.p_values
         for period, factor, error in zip(periods, effects.factors, effects.errors, strict=True):
             margin = NORMAL_95 * error
             lines.append(
@@ -51,10 +44,10 @@ def figure(scored: ScoredModels) -> Figure | None:
         readings[name] = _reading(names, p_values)
     drawn = joined(lines)
     return Figure(
-        "proportional-hazards",
-        "Do the effects hold over time?",
-        scored.live(lambda name: readings.get(name, "")),
-        sentences(
+        name="proportional-hazards",
+        title="Do the effects hold over time?",
+        reading=scored.live(lambda name: readings.get(name, "")),
+        key=sentences(
             "The model takes each effect to be the same throughout the follow-up. A dot is how "
             "strong it is in one period, with a 95% interval: 1 is as in the model, and 0 is no "
             "effect. Dots that drift apart mean that its hazard ratio is only an average.",
@@ -62,18 +55,18 @@ def figure(scored: ScoredModels) -> Figure | None:
             if VALIDATED in checked
             else "This checks the final model, on the rows that it was fitted to.",
         ),
-        [panel(_chart(), "proportional-hazards", rows=drawn["name"], series=periods)],
-        {"proportional-hazards": drawn},
+        panels=[panel(_chart(), "proportional-hazards", rows=drawn["name"], series=periods)],
+        tables={"proportional-hazards": drawn},
         models=None if VALIDATED in checked else tuple(checked),
         follows="predictions",
     )
 
 
 def _reading(names: list[str], p_values: Floats) -> str:
-    changing = [n for n, p in zip(names, p_values, strict=True) if p < _LEVEL / len(names)]
+    changing = [n for n, p in zip(names, p_values, strict=True) if p < _SIGNIFICANCE / len(names)]
     if not changing:
         return "No effect changes over the follow-up by clearly more than chance."
-    named = listing([name for name in changing if name != _WHOLE], _MOST_NAMED)
+    named = listing([name for name in changing if name != _WHOLE_MODEL], _MOST_NAMED_EFFECTS)
     subject = f"The effect of {named}" if named else "How well the model ranks the rows"
     return f"{subject} changes over the follow-up, so trust risks less at other horizons."
 

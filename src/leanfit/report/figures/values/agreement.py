@@ -9,7 +9,7 @@ from leanfit.report.figures.scored import ScoredModels
 from leanfit.report.figures.values.per_target import target_panels, target_table, targets_key
 from leanfit.report.text.formats import percent, sentences
 
-_BINS = 15
+_MOST_BINS = 15
 
 
 def figure(scored: ScoredModels) -> Figure:
@@ -31,29 +31,30 @@ def figure(scored: ScoredModels) -> Figure:
             own = None if weights is None else weights[rows]
             return means(predictions[:, rows], observed[rows], own, most)
 
-        return scored.binned(of, _BINS)
+        return scored.binned(of, _MOST_BINS)
 
     table = target_table(binned, scored)
     return Figure(
-        "agreement",
-        "Predicted against observed",
-        scored.live(reading),
-        sentences(
+        name="agreement",
+        title="Predicted against observed",
+        reading=scored.live(reading),
+        key=sentences(
             "Each dot is the mean of a bin of rows, give or take a standard deviation. "
             "On the dotted line, predictions are right on average.",
             scored.site_lines,
             targets_key(scored),
         ),
-        target_panels(binned_chart(False), "agreement", table),
-        {"agreement": table},
+        panels=target_panels(binned_chart(False), "agreement", table),
+        tables={"agreement": table},
         half_width=len(targets) == 1,
         in_answer=True,
     )
 
 
 def means(
-    predictions: Floats, observed: Floats, weights: Floats | None, most: int = _BINS
+    predictions: Floats, observed: Floats, weights: Floats | None, most: int = _MOST_BINS
 ) -> pd.DataFrame:
+    """Give each bin's means, with a standard deviation to either side of the observed one."""
     bins = QuantileBins.of(predictions, observed, weights, most)
     low = bins.observed - bins.sd
     return bins.table(low if (observed < 0).any() else low.clip(0), bins.observed + bins.sd)

@@ -12,11 +12,12 @@ from leanfit.report.figures.scored import ScoredModels
 
 MOST_TARGETS = 8
 
-# It takes the predictions, the observed values and the weights.
+# A binning takes the predictions, the observed values and the weights.
 Binning = Callable[[Floats, Floats, Floats | None], pd.DataFrame]
 
 
 def target_table(binning: Binning, scored: ScoredModels) -> pd.DataFrame:
+    """Bin the predictions of each model for each target, in one long table."""
     outcome = scored.outcome
 
     def of(values: Floats) -> pd.DataFrame:

@@ -38,23 +38,24 @@ def figure(scored: ScoredModels) -> Figure | None:
     parts = {name: binned(own.values[:, :, 0]) for name, own in scored.models.items()}
     table = stacked(parts, "model")
     low, high = axis_limits(table[["predicted", "low", "high"]])
-    words = {"domain": [max(low, 0), high], "where": "true", "name": "rate"}
+    placeholders = {"domain": [max(low, 0), high], "where": "true", "name": "rate"}
     return Figure(
-        "rates",
-        f"{target} per unit of {unit}",
-        scored.live(reading),
-        sentences(
+        name="rates",
+        title=f"{target} per unit of {unit}",
+        reading=scored.live(reading),
+        key=sentences(
             f"Each dot is a bin of rows: their total {target} over their total {unit}, "
             "with a rough 95% interval. On the dotted line, the predicted rates are right.",
             scored.site_lines,
         ),
-        [panel(binned_chart(False), "rates", **words)],
-        {"rates": table},
+        panels=[panel(binned_chart(False), "rates", **placeholders)],
+        tables={"rates": table},
         half_width=True,
     )
 
 
 def by_rate(expected: Floats, outcome: Outcome, most: int) -> pd.DataFrame:
+    """Bin the rows by predicted rate, and give the observed rate with a normal 95% interval."""
     assert outcome.exposure is not None
     # In single precision, so that one rate stays one when its exposures are divided out again.
     predicted = (expected / outcome.exposure).astype(np.float32).astype(float)

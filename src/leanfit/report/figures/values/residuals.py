@@ -17,7 +17,7 @@ from leanfit.report.state import OF_CHOSEN_MODEL
 from leanfit.report.text.formats import number, point, sentences
 from leanfit.study.scoring.coarse import multiples, round_step
 
-_REACH = 3.5  # The bars reach this many standard deviations to either side.
+_HISTOGRAM_SDS = 3.5  # The bars reach this many standard deviations to either side.
 
 
 def figure(scored: ScoredModels) -> Figure:
@@ -36,17 +36,17 @@ def figure(scored: ScoredModels) -> Figure:
 
     table = target_table(bars, scored)
     return Figure(
-        "residuals",
-        "Residuals",
-        scored.live(reading),
-        sentences(
+        name="residuals",
+        title="Residuals",
+        reading=scored.live(reading),
+        key=sentences(
             "Bins widen where rows are few, and are lowered to match, so that area shows the rows. "
             "The outermost also hold all rows beyond them.",
             scored.pooling,
             targets_key(scored),
         ),
-        target_panels(_chart(), "residuals", table),
-        {"residuals": table},
+        panels=target_panels(_chart(), "residuals", table),
+        tables={"residuals": table},
         half_width=len(outcome.names) == 1,
         in_answer=True,
     )
@@ -56,7 +56,7 @@ def bars(predictions: Floats, observed: Floats, weights: Floats | None) -> pd.Da
     """Make a histogram of observed less predicted values, between round edges."""
     errors = observed - predictions
     centre = errors.mean()
-    reach = _REACH * max(errors.std(), 1e-9 * abs(centre)) or 1.0
+    reach = _HISTOGRAM_SDS * max(errors.std(), 1e-9 * abs(centre)) or 1.0
     step = round_step(2 * reach / np.clip(1.5 * np.sqrt(len(observed)), 6, 45))
     return pd.DataFrame(histogram(errors, multiples(step, centre - reach, centre + reach), weights))
 

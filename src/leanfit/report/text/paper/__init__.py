@@ -1,1 +1,1 @@
-"""The methods and the results of a study are written here for a paper."""
+"""Write the methods and the results of a study for a paper."""

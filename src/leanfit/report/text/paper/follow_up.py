@@ -1,4 +1,4 @@
-"""For a time to event, a paper says when predictions were made and how long people stayed."""
+"""For a time to event, say when predictions were made and how long people were followed."""
 
 from dataclasses import replace
 
@@ -53,14 +53,14 @@ def _layout(outcome: Outcome) -> str:
 def _length(people: Outcome) -> str:
     """Give the median by the reverse Kaplan-Meier method, rounded so that it is nobody's own."""
     time = np.asarray(people.time)
-    left = np.where(people.values == CENSORED, EVENT, CENSORED).astype(float)
+    reversed_status = np.where(people.values == CENSORED, EVENT, CENSORED).astype(float)
     times = np.unique(time)
-    halved = times[incidence(replace(people, values=left), times) >= 0.5 - 1e-9]
-    median = halved[0] if len(halved) else np.median(time)
+    past_half = times[incidence(replace(people, values=reversed_status), times) >= 0.5 - 1e-9]
+    median = past_half[0] if len(past_half) else np.median(time)
     labels = people.labels
     if labels.time_unit and (years := median * DAYS_IN[labels.time_unit] / DAYS_IN["years"]) >= 2:
         labels, median = Labels(time_unit="years"), years
     length = labels.duration(people.columns["time"], float(f"{median:.2g}"))
-    if not len(halved):  # Too few were censored for that method.
+    if not len(past_half):  # Too few were censored for that method.
         return f"The median time to an event or to the last contact was about {length}."
     return f"Median follow-up was about {length}, by the reverse Kaplan-Meier method."

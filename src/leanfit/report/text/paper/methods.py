@@ -1,6 +1,7 @@
-"""The methods of a paper are written from the settings that the study used."""
+"""Write a paper's methods from the settings that the study used."""
 
 from collections import Counter
+from collections.abc import Iterator
 from importlib.metadata import version
 from platform import python_version
 
@@ -12,7 +13,7 @@ from leanfit.methods.catalogue import CATALOGUE, FIXED
 from leanfit.report.text import confounds, what_if
 from leanfit.report.text.answer import formal_baseline
 from leanfit.report.text.formats import (
-    EVERY_NAME,
+    MOST_NAMES_IN_A_PAPER,
     count,
     listing,
     named_or_counted,
@@ -28,7 +29,7 @@ from leanfit.study.verdict import CLEAR, SIGNAL
 from leanfit.validation.validate import Validated
 from leanfit.version import __version__
 
-_SHAPES = {
+_SHAPE_PHRASES = {
     "auto": "a line, a logarithm or a piecewise-linear curve, as the training rows supported",
     "line": "a straight line",
     "log": "a logarithm",
@@ -48,7 +49,7 @@ def methods_text(result: Result, validated: Validated | None = None) -> str:
         (_rows(result), _held_back(result, validated), _sampling(result), _preparation(result)),
         (_models(result), _shapes(result), result.family.words.conventions(result.dataset.outcome)),
         (confounds.for_the_methods(result),),
-        (_resampling(result), _uncertainty(result), _signal(result), _stability(result)),
+        (_cross_validation(result), _uncertainty(result), _signal(result), _stability(result)),
         (what_if.for_a_paper(result),),
     )
     return "\n".join(filter(None, (sentences(*parts) for parts in paragraphs)))
@@ -62,9 +63,9 @@ def _rows(result: Result) -> str:
         groups = count(dataset.groups.max() + 1, "group")
         rows += f" in {groups} ({name(str(dataset.group_column))})"
     variables = count(len(dataset.table.variables), "candidate variable")
+    targets = listing(words.predicted(outcome), MOST_NAMES_IN_A_PAPER)
     text = sentences(
-        f"We analysed {rows} to predict {listing(words.predicted(outcome), EVERY_NAME)} from "
-        f"{variables}.",
+        f"We analysed {rows} to predict {targets} from {variables}.",
         words.observations(outcome),
         follow_up(outcome),
     )
@@ -154,7 +155,7 @@ def _models(result: Result) -> str:
             f"We fitted a {family.words.model_of(dataset.outcome)} with all these variables, "
             "which were fixed in advance, under a light ridge penalty that keeps it finite."
         )
-    labels = listing([method.label for method in methods], EVERY_NAME)
+    labels = listing([method.label for method in methods], MOST_NAMES_IN_A_PAPER)
     labels = f"{len(methods)} methods ({labels})" if methods[1:] else f"the {labels} method"
     text = f"We fitted {family.words.model_of(dataset.outcome)} models by {labels}"
     for name, penalties in Counter(one.method for one in result.candidates if one.fixed).items():
@@ -167,27 +168,33 @@ def _models(result: Result) -> str:
             f" Variables selected by {selectors} were refitted under a light ridge "
             "penalty, which was tuned too."
         )
+    eligibility = protocol_words(result).eligibility.format(loss=family.scoring.proper_loss.label)
+    return sentences(text, *_selection(result)) + eligibility
+
+
+def _selection(result: Result) -> Iterator[str]:
+    """Say what every model had to include, and how its size was counted."""
+    dataset = result.dataset
     if dataset.keep is not None and dataset.keep.any():
-        kept = [
-            v.name for v, keep in zip(dataset.table.variables, dataset.keep, strict=True) if keep
-        ]
+        kept = [dataset.table.variables[index].name for index in np.flatnonzero(dataset.keep)]
         given = named_or_counted(dataset.labels.names(kept), "given variable")
-        text += f" Every model included {given}."
+        yield f"Every model included {given}."
     if dataset.blocks:
-        text += (
-            " Variables that are measured together formed blocks "
+        yield (
+            "Variables that are measured together formed blocks "
             f"({named_or_counted(list(dataset.blocks), 'block')}), each of which counted once in "
             "a model's size."
         )
-    if "stepwise" in settings.methods and (dataset.blocks or len(dataset.outcome.names) > 1):
-        text += " Stepwise selection followed several sets at once"
-        text += ", and gave each block its own ridge penalty" if dataset.blocks else ""
-        text += ". All targets shared one set." if len(dataset.outcome.names) > 1 else "."
+    several_targets = len(dataset.outcome.names) > 1
+    if "stepwise" in result.settings.methods and (dataset.blocks or several_targets):
+        penalty = ", and gave each block its own ridge penalty" if dataset.blocks else ""
+        yield f"Stepwise selection followed several sets at once{penalty}."
+        if several_targets:
+            yield "All targets shared one set."
     if result.sizing.is_priced:
-        text += " A model's size was the total cost of its variables."
+        yield "A model's size was the total cost of its variables."
     elif result.sizing.unit == "coefficients":
-        text += " A model's size was its number of non-zero coefficients."
-    return text + protocol_words(result).eligibility.format(loss=family.scoring.proper_loss.label)
+        yield "A model's size was its number of non-zero coefficients."
 
 
 def _shapes(result: Result) -> str:
@@ -198,7 +205,7 @@ def _shapes(result: Result) -> str:
     constraints = result.constraints
     names = result.dataset.labels.names([one.name for one in result.dataset.table.variables])
     said = []
-    for shape, words in _SHAPES.items():
+    for shape, words in _SHAPE_PHRASES.items():
         if own := [
             name for name, its in zip(names, constraints.shapes, strict=True) if its == shape
         ]:
@@ -207,7 +214,7 @@ def _shapes(result: Result) -> str:
     taker = "The model" if result.dataset.is_fixed else f"The {listing(shaping)} method"
     text = f"{taker} took {listing(said)}." if said else ""
     if pairs := [f"{names[a]} with {names[b]}" for a, b in constraints.pairs]:
-        text += f" It was asked to pair {listing(pairs, EVERY_NAME)}."
+        text += f" It was asked to pair {listing(pairs, MOST_NAMES_IN_A_PAPER)}."
     if constraints.any_pair:
         text += " Products of two variables in a model could enter it."
     for sign, way in (1, "rise"), (-1, "fall"):
@@ -218,7 +225,7 @@ def _shapes(result: Result) -> str:
     return f"{text} All of this was learned from the training rows of each fit.".strip()
 
 
-def _resampling(result: Result) -> str:
+def _cross_validation(result: Result) -> str:
     dataset, settings = result.dataset, result.settings
     outer = f"{settings.folds} outer folds"
     if settings.splitter:
@@ -252,14 +259,17 @@ def _resampling(result: Result) -> str:
 
 
 def _uncertainty(result: Result) -> str:
-    settings, within, resamples = result.settings, "", resamples_of(len(result.tested.table))
+    settings, resamples = result.settings, resamples_of(len(result.tested.table))
     units = "rows" if result.dataset.groups is None else "groups"
-    pooled, second = "Held-out predictions were pooled over the folds.", ""
+    pooled = "Held-out predictions were pooled over the folds."
+    within = other_variance = ""
     if settings.repeats > 1:
         pooled = "Held-out predictions were pooled within each repeat, and their scores averaged."
-        second = " plus the variance between repeats"
+        other_variance = " plus the variance between repeats"
     if settings.repeats <= FEW_REPEATS and not result.splits.forecast:
-        second += ", or Nadeau and Bengio's corrected variance across folds if that was larger"
+        other_variance += (
+            ", or Nadeau and Bengio's corrected variance across folds if that was larger"
+        )
     if result.splits.forecast:
         units = "periods"
     if result.sites:
@@ -270,13 +280,13 @@ def _uncertainty(result: Result) -> str:
         )
     intervals = (
         f"The 95% intervals used the variance over {resamples} bootstrap resamples of the "
-        f"{units}{second}. Those of the scores were computed on a logit or log scale, and then "
-        "widened for the optimism of the final model."
+        f"{units}{other_variance}. Those of the scores were computed on a logit or log scale, "
+        "and then widened for the optimism of the final model."
     )
     return sentences(pooled, within, intervals)
 
 
-def _verdict_rule(result: Result) -> str:
+def _signal_test(result: Result) -> str:
     dataset, units, details = result.dataset, "rows", []
     if dataset.order is not None:
         units = "points in time"
@@ -310,7 +320,7 @@ def _verdict_rule(result: Result) -> str:
 def _signal(result: Result) -> str:
     said = []
     if result.needs_signal:
-        said.append(_verdict_rule(result))
+        said.append(_signal_test(result))
     if result.p_value is not None:
         said.append(
             f"Against {count(result.settings.permutations, 'shuffle')} of the outcome, "

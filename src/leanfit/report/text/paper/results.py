@@ -1,4 +1,4 @@
-"""The results of a paper are written for each rule."""
+"""Write a paper's results, for whichever rule the reader chooses."""
 
 from leanfit.methods.catalogue import FIXED
 from leanfit.model.display.card import threshold_text
@@ -7,7 +7,7 @@ from leanfit.model.fitted import Model
 from leanfit.report.text import confounds
 from leanfit.report.text.answer import formal_baseline
 from leanfit.report.text.comparisons import against_existing_score, how_sites_differ
-from leanfit.report.text.formats import EVERY_NAME, count, estimated, listing, sentences
+from leanfit.report.text.formats import MOST_NAMES_IN_A_PAPER, count, estimated, listing, sentences
 from leanfit.report.text.measurements import blocks_of
 from leanfit.report.text.names import method_name, size_of, tuning_text
 from leanfit.report.text.protocols import protocol_words
@@ -39,13 +39,10 @@ def results_text(result: Result, choice: Choice, validated: Validated | None = N
         _blocks(result, choice),
         _shapes(model),
         f"{'On later rows' if result.splits.forecast else 'In cross-validation'}, {scored}.",
-        against_existing_score(result, "it", "was")
-        if choice.rule.name == result.recommended
-        else "",
-        how_sites_differ(result) if choice.rule.name == result.recommended else "",
-        confounds.for_the_results(result, choice),
-        confounds.within_batches(result, choice),
     ]
+    if choice.rule.name == result.recommended:
+        said += [against_existing_score(result, "it", "was"), how_sites_differ(result)]
+    said += [confounds.for_the_results(result, choice), confounds.within_batches(result, choice)]
     if model.threshold is not None:
         said.append(f"A risk of {threshold_text(model.threshold)} or more is flagged.")
     if validated and model != validated.model:
@@ -61,8 +58,8 @@ def _final_model(choice: Choice) -> str:
         tuned = f" ({tuning_text(model)})" if model.setting else ""
         fitted = f" came from {method_name(model.method)}{tuned}, and"
     uses = count(len(model.names), "variable") if model.names else "no variable"
-    if 0 < len(model.names) <= EVERY_NAME:
-        uses += f" ({listing(model.names, EVERY_NAME)})"
+    if 0 < len(model.names) <= MOST_NAMES_IN_A_PAPER:
+        uses += f" ({listing(model.names, MOST_NAMES_IN_A_PAPER)})"
     return f"The final model{fitted} uses {uses}."
 
 
@@ -74,15 +71,19 @@ def _shapes(model: Model) -> str:
     pairs = [" with ".join(pair.names) for pair in model.pairs]
     interactions = "interactions" if pairs[1:] else "an interaction"
     return sentences(
-        f"The effect was not a straight line for {listing(bent, EVERY_NAME)}." if bent else "",
-        f"The model has {interactions} of {listing(pairs, EVERY_NAME)}." if pairs else "",
+        f"The effect was not a straight line for {listing(bent, MOST_NAMES_IN_A_PAPER)}."
+        if bent
+        else "",
+        f"The model has {interactions} of {listing(pairs, MOST_NAMES_IN_A_PAPER)}."
+        if pairs
+        else "",
     )
 
 
 def _blocks(result: Result, choice: Choice) -> str:
     blocks = blocks_of(result, choice)
     noun = "blocks" if blocks[1:] else "block"
-    return f"It needs the {noun} {listing(blocks, EVERY_NAME)}." if blocks else ""
+    return f"It needs the {noun} {listing(blocks, MOST_NAMES_IN_A_PAPER)}." if blocks else ""
 
 
 def _rule(result: Result, choice: Choice, metric: str) -> str:
