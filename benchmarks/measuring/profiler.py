@@ -43,7 +43,7 @@ PARTS = {
     "study/evaluation.py": "scoring on unseen rows",
     "study/problem.py:training": "encoding",
     "study/problem.py:design": "encoding",
-    "methods/shared/sparse.py:lasso_points": "lasso",
+    "methods/shared/lasso_path.py:lasso": "lasso",
     "methods/shared/training.py:spectrum": "principal axes",
     "methods/lasso.py": "lasso",
     "methods/classic_lasso.py": "lasso",

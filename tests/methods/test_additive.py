@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from leanfit.errors import InputError
-from leanfit.methods.shapes import tall
-from leanfit.methods.shapes.search import ENTER, act
-from leanfit.methods.shapes.walk import Walk
+from leanfit.methods.shapes import long_tables
+from leanfit.methods.shapes.evidence import ENTER, apply_action
+from leanfit.methods.shapes.forward import ForwardSearch
 from leanfit.model.checks import first_fault
 from leanfit.model.prediction.predict import linear_predictor
 from leanfit.study.folds.fold import Refit
@@ -69,18 +69,18 @@ def assert_models_predict_as_their_path(problem, refit, found):
 
 def test_the_search_measures_the_marginal_likelihood():
     _, training = problem_of(bent(120), pairs="none").training()
-    walk = Walk(training, np.arange(5), np.arange(5))
-    walk.settle()
-    search, pool, y = walk.search, walk.pool, training.y_scaled[0]
-    act(pool.blocks, search, ENTER, 1)
-    covariance = np.eye(120) + pool.xt.T * search.tau @ pool.xt
+    search = ForwardSearch(training, np.arange(5), np.arange(5))
+    search.reshape()
+    state, basis, y = search.state, search.basis, training.null_residual[0]
+    apply_action(basis.effects, state, ENTER, 1)
+    covariance = np.eye(120) + basis.xt.T * state.tau @ basis.xt
     evidence = multivariate_normal(cov=covariance).logpdf(y) - multivariate_normal(
         cov=np.eye(120)
     ).logpdf(y)
-    tolls = evidence - search.gain[pool.shape_block[int(search.inside.argmax())]]
-    assert min(abs(tolls - toll) for toll in (0, 2, 2.5)) < 1e-6
-    assert search.tau * search.q[0] == pytest.approx(
-        search.tau * (pool.xt @ np.linalg.solve(covariance, y))
+    withheld = evidence - state.best_gain[basis.main_effect[int(state.selected.argmax())]]
+    assert min(abs(withheld - min_gain) for min_gain in (0, 2, 2.5)) < 1e-6
+    assert state.tau * state.q[0] == pytest.approx(
+        state.tau * (basis.xt @ np.linalg.solve(covariance, y))
     )
 
 
@@ -183,7 +183,7 @@ def test_a_u_is_found_among_many_variables():
 
 @pytest.mark.parametrize("family", ["regression", "multiclass", "survival"])
 def test_a_long_table_is_searched_on_a_sample_and_fitted_on_all_rows(family, monkeypatch):
-    monkeypatch.setattr(tall, "MOST_ROWS", 200)
+    monkeypatch.setattr(long_tables, "_SAMPLE_ROWS", 200)
     table, options = outcomes(bent(2000))[family]
     problem, refit, found = models(table, **options)
     assert_models_predict_as_their_path(problem, refit, found)
@@ -195,10 +195,10 @@ def test_a_long_table_is_searched_on_a_sample_and_fitted_on_all_rows(family, mon
 
 
 def test_on_a_long_table_all_rows_may_overrule_the_samples_direction(monkeypatch):
-    monkeypatch.setattr(tall, "MOST_ROWS", 100)
-    monkeypatch.setattr(tall, "_FEWEST_OF_A_CLASS", 10)
+    monkeypatch.setattr(long_tables, "_SAMPLE_ROWS", 100)
+    monkeypatch.setattr(long_tables, "_FEWEST_OF_A_CLASS", 10)
     table = noise(1000, 2, 0, "regression")
-    sampled = tall.sample(problem_of(table).training()[1]).encoded.rows
+    sampled = long_tables.sample(problem_of(table).training()[1]).encoded.rows
     table["y"] += table.x0 + table.x1 * np.where(table.index.isin(sampled), 1, -1)
     assert models(table, monotone="x1=up")[2][2].names == ("x0",)
 
@@ -211,7 +211,7 @@ def test_a_number_with_zeros_gets_a_shifted_logarithm():
     assert_models_predict_as_their_path(problem, refit, found)
 
 
-def test_a_blank_that_is_filled_beyond_the_known_values_is_held():
+def test_a_blank_that_is_filled_beyond_the_known_values_is_clipped():
     table = noise(300, 2, 0, "regression")
     table = table.assign(x1=(table.x0 + table.x1 / 10).where(table.x0 < 0))
     problem, refit, found = models(table.assign(y=table.x1.fillna(0)), impute="iterative")
@@ -245,9 +245,9 @@ def test_a_cheap_stand_in_comes_first_and_a_variable_past_the_budget_blocks_none
     table = table.assign(x1=table.x0 + table.x1 / 3, y=table.y + table.x0 + table.x2 / 5)
     assert models(table, costs={"x0": 3, "*": 1})[2][1].names == ("x1",)
     training = problem_of(table.assign(x1=0.0), costs={"x0": 3, "*": 1}).training()[1]
-    walk = Walk(training, np.arange(2), np.arange(2))
-    walk.settle()
-    assert walk.step(limit=1) and walk.search.inside.tolist() == [False, True]
+    search = ForwardSearch(training, np.arange(2), np.arange(2))
+    search.reshape()
+    assert search.step(limit=1) and search.state.selected.tolist() == [False, True]
 
 
 def test_a_scale_gets_free_levels_only_if_it_earns_them():

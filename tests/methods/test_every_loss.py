@@ -14,8 +14,8 @@ from sklearn.linear_model import (
 
 from leanfit import fit_path
 from leanfit.methods.catalogue import CATALOGUE
-from leanfit.methods.shared.small import fit_small
-from leanfit.methods.shared.sweep import coefficient_path
+from leanfit.methods.shapes.ridge_fit import fit_ridge
+from leanfit.methods.shared.illustration import coefficient_path
 from leanfit.methods.shared.training import observed
 from leanfit.solver.loss_kernels import hessian_at
 from tests.methods.folds import EVERY_METHOD, coefficients, links, models, training_of
@@ -130,7 +130,7 @@ def test_stepwise_adds_by_the_score_test(kind, seed):
     owner, ridge, chosen = np.arange(6).repeat(widths), training.loss.ridges[-1], []
     for _ in range(5):
         inside, gains = np.isin(owner, chosen), {}
-        fit = fit_small(training, training.xt[inside], np.full(inside.sum(), ridge))
+        fit = fit_ridge(training, training.xt[inside], np.full(inside.sum(), ridge))
         for variable in set(range(6)) - set(chosen):
             new, width = training.xt[owner == variable], training.loss.width
             hessian = hessian_with_free_intercepts(fit, np.vstack([training.xt[inside], new]))
@@ -154,9 +154,9 @@ def test_kbest_ranks_by_the_analysis_of_variance_among_classes():
 def test_a_small_fit_is_optimal_from_any_start(kind):
     training, given = weighted(kind)
     xt, ridge, loss = training.xt[:3] * 0.3, np.array([0.5, 8, 2]), training.loss
-    fit = fit_small(training, xt, ridge)
+    fit = fit_ridge(training, xt, ridge)
     close(fit.gradient @ xt.T, -ridge * fit.coef, 1e-3)
-    warm = fit_small(training, xt, ridge, (fit.coef * [2, 0, -1], fit.intercept + 0.1))
+    warm = fit_ridge(training, xt, ridge, (fit.coef * [2, 0, -1], fit.intercept + 0.1))
     close(warm.coef, fit.coef)
     if kind != "gaussian":
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from leanfit.errors import InputError
-from leanfit.methods.shapes import points, tall
+from leanfit.methods.shapes import long_tables, points
 from leanfit.model.display.card import card
 from leanfit.study.splits.pairs import Split
 from leanfit.study.yardsticks import cards
@@ -23,8 +23,8 @@ def untidy(family):
 @pytest.mark.parametrize("most_rows", [10_000, 300])
 @pytest.mark.parametrize("family", ["binary", "survival"])
 def test_every_candidate_is_a_card_and_predicts_as_its_path(family, most_rows, monkeypatch):
-    monkeypatch.setattr(tall, "MOST_ROWS", most_rows)
-    monkeypatch.setattr(tall, "_FEWEST_OF_A_CLASS", 10)
+    monkeypatch.setattr(long_tables, "_SAMPLE_ROWS", most_rows)
+    monkeypatch.setattr(long_tables, "_FEWEST_OF_A_CLASS", 10)
     table, options = untidy(family)
     problem, refit, found = models(table, points=4, keep="idle", monotone="crp=up", **options)
     assert_models_predict_as_their_path(problem, refit, found)
@@ -46,7 +46,9 @@ def test_the_search_comes_close_to_the_best_of_all_cards(seed):
     def explained(cards):
         return (cards @ hessian @ fitted).clip(0) ** 2 / (np.vecdot(cards @ hessian, cards) + 1e-9)
 
-    found, _ = points._search(hessian, fitted, np.array([0, 3, 5, 7]), np.zeros(7), 3, points.UNITS)
+    found, _ = points._best_points(
+        hessian, fitted, np.array([0, 3, 5, 7]), np.zeros(7), 3, points._UNITS
+    )
     assert explained(found) >= 0.99 * explained(every).max()
 
 
@@ -58,8 +60,8 @@ def test_the_search_is_told_the_direction_and_keeps_it(monkeypatch):
         searched.append(search(mixed, falling, starts, rises, *rest)[0])
         return search(hessian, fitted, starts, rises, *rest)
 
-    search, searched, random = points._search, [], np.random.default_rng(0)
-    monkeypatch.setattr(points, "_search", of_any_values)
+    search, searched, random = points._best_points, [], np.random.default_rng(0)
+    monkeypatch.setattr(points, "_best_points", of_any_values)
     table = outcomes(bent(2000))["binary"][0]
     models(table.assign(crp=-table.crp), points=5, monotone="crp=down", only="crp")
     assert searched and all((np.diff(one) <= 0).all() for one in searched)

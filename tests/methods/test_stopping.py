@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from leanfit.design.sizing import ladder
 from leanfit.methods import ridge, stepwise
 from leanfit.methods.catalogue import CATALOGUE
-from leanfit.methods.shared import sparse
+from leanfit.methods.shapes.ridge_fit import fit_ridge
+from leanfit.methods.shared import lasso_path, size_limit
 from leanfit.methods.shared.limits import left_out_loss
-from leanfit.methods.shared.small import fit_small
 from tests.methods.folds import coefficients, training_of
 from tests.solver.naive import table
 
@@ -39,8 +39,8 @@ def test_stopping_keeps_small_models_and_the_best(effects, widths, monkeypatch):
     fold, held_out = simulated(effects, widths)
     training = fold()
     stopped = {name: CATALOGUE[name].fit(training) for name in STOPPING}
-    for module in (sparse, ridge):
-        monkeypatch.setattr(module, "SMALL", 10**6)
+    for module in (lasso_path, size_limit, ridge):
+        monkeypatch.setattr(module, "SMALL_MODEL_TERMS", 10**6)
     training, spared = fold(), 0
     for name, path in stopped.items():
         whole = CATALOGUE[name].fit(training)
@@ -84,7 +84,7 @@ def test_among_very_many_stepwise_finds_one_that_shows_only_beside_another(kind,
 
     screened = fitted()
     assert np.flatnonzero(screened[8]).tolist() == [7, 600, 700, 800]
-    monkeypatch.setattr(stepwise, "FEWEST_OFFERED", 1000)
+    monkeypatch.setattr(stepwise, "FEWEST_SEARCHED", 1000)
     np.testing.assert_allclose(screened[:9], fitted()[:9], atol=1e-4)
 
 
@@ -92,19 +92,19 @@ def test_among_very_many_stepwise_finds_one_that_shows_only_beside_another(kind,
 def test_the_left_out_loss_is_close_to_leaving_each_row_out(kind):
     x, y = table(kind, 150, 15, correlation=0)
     training, light = training_of(x, y, kind), np.full(15, 1e-6)
-    fit = fit_small(training, training.xt, light)
+    fit = fit_ridge(training, training.xt, light)
     linear = fit.coef @ training.xt
     estimate = left_out_loss(training, linear, fit.intercept, fit.point, 16)
     for row in range(150):
         weights = np.where(np.arange(150) == row, 1e-12, 1.0)
         rest = training_of(x, y, kind, weights=weights)
-        other = fit_small(rest, rest.xt, light)
+        other = fit_ridge(rest, rest.xt, light)
         coef, intercept = rest.loss.outputs(other.coef[None].copy(), other.intercept[None], rest.xt)
         linear[0, row] = coef[0, 0] @ rest.x[row] + intercept[0, 0]
     shift = training.loss.outputs(fit.coef[None].copy(), 0 * fit.intercept[None], training.xt)[1]
     unit = training.loss.l1_unit if kind == "gaussian" else 1
     exact = training.loss.at((linear - shift) / unit, 0 * fit.intercept).loss
-    assert estimate - fit.loss == pytest.approx(exact - fit.loss, rel=0.3)
+    assert estimate - fit.point.loss == pytest.approx(exact - fit.point.loss, rel=0.3)
 
 
 @pytest.mark.parametrize("name", ["kbest", "pls"])

@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, en
 
 from leanfit.methods import elastic_net, kbest, pca, pls
 from leanfit.methods.catalogue import CATALOGUE
-from leanfit.methods.shared import sparse
+from leanfit.methods.shared import lasso_path
 from leanfit.solver.path import FittedPath
 from tests.methods.folds import links, mixed, models, numeric, replanned, training_of
 from tests.solver.reference import FAMILIES, distance, mean_of, newton, problem, violation
@@ -143,7 +143,7 @@ def test_a_size_is_the_least_penalised_point_that_is_no_larger(name, shape):
     training = numeric("gaussian", *shape)
     x, y = training.x, training.y[:, 0]
     scaled = (y - y.mean()) / y.std()
-    fractions = sparse.FRACTIONS if name == "lasso" else elastic_net.FRACTIONS
+    fractions = lasso_path.FRACTIONS if name == "lasso" else elastic_net.FRACTIONS
     paths = {}
     for key, penalty, theta, _ in models(name, training):
         ratio = key.variant or 1.0

@@ -152,7 +152,7 @@ def test_tiny_tables_get_fewer_folds_or_just_work(task):
     assert ("few-folds" in kinds(study)) == (task == "binary")
 
 
-@pytest.mark.parametrize("method", [one.name for one in METHODS if one.spares])
+@pytest.mark.parametrize("method", [one.name for one in METHODS if one.fits_on_demand])
 def test_a_few_candidates_alone_get_the_models_of_the_whole_path(task, method):
     problem = problem_of(clinic(task=task), method=method)
     own = np.arange(len(problem.candidates))[problem.spans[method]]

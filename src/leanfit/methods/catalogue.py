@@ -1,4 +1,4 @@
-"""This lists the methods by name.
+"""The methods are listed here by name.
 
 To add one, write a module with `candidates` and `fit`, and list it here.
 """
@@ -22,7 +22,7 @@ METHODS = (
         suits_blocks=False,
         variant="ridge",
         refits=True,
-        spares=True,
+        fits_on_demand=True,
     ),
     Method(
         "stepwise",
@@ -32,7 +32,7 @@ METHODS = (
         several_targets=True,
         variant="ridge",
         refits=True,
-        spares=True,
+        fits_on_demand=True,
     ),
     Method(
         "relaxed",
@@ -41,7 +41,7 @@ METHODS = (
         suits="Suits a short list that must also be calibrated: the lasso chooses, then lets go.",
         variant="ridge",
         refits=True,
-        spares=True,
+        fits_on_demand=True,
     ),
     Method(
         "lasso",
@@ -57,7 +57,7 @@ METHODS = (
         suits="Suits clusters of related variables, which it keeps together.",
         suits_blocks=False,
         variant="l1 ratio",
-        spares=True,
+        fits_on_demand=True,
         l1_ratio=0.5,
     ),
     Method(
@@ -78,7 +78,7 @@ METHODS = (
         suits="Suits variables that share a few sources of variation. Needs every variable.",
         adjusts=False,
         hyperparameter="components",
-        spares=True,
+        fits_on_demand=True,
         variant="ridge",
         selects=False,
         several_targets=True,
@@ -90,7 +90,7 @@ METHODS = (
         suits="Suits spectra, scans and several targets. Needs every variable.",
         adjusts=False,
         hyperparameter="components",
-        spares=True,
+        fits_on_demand=True,
         variant="ridge",
         selects=False,
         several_targets=True,
@@ -101,7 +101,7 @@ METHODS = (
         label="additive",
         suits="Suits effects that bend, level off or act in pairs.",
         shapes=True,
-        spares=True,
+        fits_on_demand=True,
     ),
 )
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leanfit.methods.shared import sparse
+from leanfit.methods.shared import lasso_path
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.training import Training, loss_of
 
@@ -22,5 +22,8 @@ def candidates(plan: Plan) -> tuple[Candidate, ...]:
 
 
 def fit(training: Training) -> Path:
-    summed = 1 / C if training.loss.penalty_name == "C" else sparse.entry(training) * FRACTIONS
-    return sparse.path_of(training, (sparse.lasso_at(training, summed), slice(None)))
+    if training.loss.penalty_name == "C":
+        n_lambda = 1 / C
+    else:
+        n_lambda = lasso_path.n_lambda_max(training) * FRACTIONS
+    return lasso_path.path_of(training, (lasso_path.lasso_at(training, n_lambda), slice(None)))

@@ -1,4 +1,4 @@
-"""This fits a model whose variables were fixed in advance, so that none is chosen."""
+"""A model whose variables were fixed in advance is fitted as if they were all kept."""
 
 from dataclasses import replace
 

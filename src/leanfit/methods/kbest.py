@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import betainc, betaln
 
 from leanfit.arrays import Bools, Floats, Ints
-from leanfit.methods.shared import refit, sparse
+from leanfit.methods.shared import refit
 from leanfit.methods.shared.limits import allowances
 from leanfit.methods.shared.marginal import marginal
 from leanfit.methods.shared.path import Candidate, Path, Plan
+from leanfit.methods.shared.size_limit import within_limit
 from leanfit.methods.shared.training import Training
 
 
@@ -19,11 +20,11 @@ def fit(training: Training, wanted: Ints | None = None) -> Path:
     plan, alone = training.plan, marginal(training)
     usable = np.flatnonzero((alone.rank > 0) & ~plan.keep)
     r2, rank = alone.r2[usable], alone.rank[usable]
+    # Among variables of one term each, R² gives the same order as the p-value.
     weakness = -r2 if (rank == 1).all() else log_p_value(r2, rank, training.rows, alone.outputs)
     # Single precision keeps rounding from choosing between copies of a column.
     order = usable[np.argsort(weakness.astype(np.float32), kind="stable")]
-    chosen = sparse.within_reach(training, _affordable(plan, order))
-    return refit.refit(training, chosen, sparse.crowded(training), wanted)
+    return refit.refit(training, within_limit(training, _affordable(plan, order)), wanted)
 
 
 def log_p_value(r2: Floats, rank: Floats, rows: int, outputs: int = 1) -> Floats:
@@ -43,7 +44,7 @@ def log_p_value(r2: Floats, rank: Floats, rows: int, outputs: int = 1) -> Floats
 
 
 def _affordable(plan: Plan, order: Ints) -> Bools:
-    """For each size, go down the ranking and take every variable that still fits.
+    """For each size, go down the ranking and take every variable that it can still afford.
 
     A block ranks as its strongest member does, and is taken whole.
     """
@@ -54,10 +55,11 @@ def _affordable(plan: Plan, order: Ints) -> Bools:
     costs = plan.prices[order]
     chosen[:, order] = taken = costs.cumsum() <= left[:, None]
     if len(order) and costs.min() < costs.max():
+        # After the first variable that is too dear, a cheaper one may still be affordable.
         left -= taken @ costs
-        for row, open_ in enumerate(~taken):
-            while (fits := open_ & (costs <= left[row])).any():
-                place = fits.argmax()
-                chosen[row, order[place]], open_[place] = True, False
+        for row, untaken in enumerate(~taken):
+            while (affordable := untaken & (costs <= left[row])).any():
+                place = affordable.argmax()
+                chosen[row, order[place]], untaken[place] = True, False
                 left[row] -= costs[place]
     return plan.sizing.bought(chosen)

@@ -20,24 +20,51 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Method:
-    """A way of fitting models, with what a study must know about it."""
+    """A method is a way of fitting models, with what a study must know about it.
+
+    Attributes
+    ----------
+    name, label
+        Its name in options and files, and its name in prose.
+    module
+        The module of this package that has its functions `candidates` and `fit`.
+    suits
+        One line that tells a reader when it does well.
+    hyperparameter, variant
+        What those two fields of its candidates mean.
+    selects
+        Whether it selects variables. If not, its models need them all.
+    refits
+        Whether the variables that it selects are refitted under a ridge.
+    fits_on_demand
+        Whether its `fit` takes the candidates that are wanted, and saves the work of the others.
+    several_targets
+        Whether it can fit several targets at once.
+    suits_blocks
+        Whether a study with blocks tries it without being asked.
+    adjusts
+        Whether it can adjust for consettings. If not, it would shrink them, or select as if there
+        were none.
+    shapes
+        Whether it can bend and pair variables, and keep to their directions.
+    l1_ratio
+        The ratio at which its path of coefficients is drawn, if it has one.
+    """
 
     name: str
-    module: str  # It is in this package, and has the functions `candidates` and `fit`.
+    module: str
     label: str
-    suits: str = ""  # This tells a reader, in one line, when the method does well.
-    hyperparameter: Literal["size", "components", "penalty"] = (
-        "size"  # This names `Candidate.hyperparameter`.
-    )
-    variant: str | None = None  # This names `Candidate.variant`.
-    selects: bool = True  # If not, its models need every variable.
-    refits: bool = False  # The variables that it chooses are refitted under a ridge.
-    spares: bool = False  # Its `fit` can fit only the candidates that are wanted.
+    suits: str = ""
+    hyperparameter: Literal["size", "components", "penalty"] = "size"
+    variant: str | None = None
+    selects: bool = True
+    refits: bool = False
+    fits_on_demand: bool = False
     several_targets: bool = False
-    suits_blocks: bool = True  # If not, a study with blocks tries it only when asked.
-    adjusts: bool = True  # If not, it would shrink the confounds, or choose as if it had none.
-    shapes: bool = False  # It can bend and pair its variables, and keep to their directions.
-    l1_ratio: float | None = None  # Its path of coefficients, if any, is drawn at this ratio.
+    suits_blocks: bool = True
+    adjusts: bool = True
+    shapes: bool = False
+    l1_ratio: float | None = None
 
     def candidates(self, plan: "Plan") -> tuple["Candidate", ...]:
         """Return the keys of its models. Among equal sizes, the more penalised come first."""
@@ -48,7 +75,9 @@ class Method:
         code = _module(self.module)
         if wanted is None:
             return code.fit(training)
-        return code.fit(training, wanted) if self.spares else code.fit(training).take(wanted)
+        if self.fits_on_demand:
+            return code.fit(training, wanted)
+        return code.fit(training).take(wanted)
 
     def describe(self, training: "Training", count: int) -> "Components":
         """Return the first `count` components, or as many as there are, if the method has any."""
@@ -67,19 +96,19 @@ class Method:
         """Return what scikit-learn needs to refit a candidate with λ = `penalty` on these rows."""
         from leanfit.methods.shared.training import loss_of, observed
 
-        found = {"components": key.hyperparameter} if self.hyperparameter == "components" else {}
+        setting = {"components": key.hyperparameter} if self.hyperparameter == "components" else {}
         if not (self.variant or self.hyperparameter == "penalty" or self.l1_ratio):
-            return found
+            return setting
         mixed = {}
         if self.l1_ratio and key.variant:
-            # The mix is set for a y of unit variance, and the two penalties scale differently.
+            # The ratio applied to the rescaled y, and the two penalties scale differently with y.
             loss = loss_of(family)(observed(outcome))
             l1, l2 = key.variant, (1 - key.variant) * loss.l2_unit / loss.l1_unit
             penalty, mixed = penalty * (l1 + l2), {"l1_ratio": l1 / (l1 + l2)}
         if penalty > 0 and math.isfinite(penalty):
             name, values = self.penalty(family, np.array(penalty), len(outcome))
-            found[name] = float(values)
-        return found | mixed
+            setting[name] = float(values)
+        return setting | mixed
 
 
 @cache

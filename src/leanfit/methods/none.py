@@ -1,12 +1,10 @@
-""" "No model" has only the intercept and any kept variables."""
+"""The baseline, called "no model", has only the intercept and any kept variables."""
 
 import numpy as np
 
 from leanfit.methods.shared.path import Candidate, Path, Plan
-from leanfit.methods.shared.refit import lightest, terms_of
-from leanfit.methods.shared.training import Columns, Training, assemble, designs
+from leanfit.methods.shared.training import Columns, Training, assemble, designs, solve_targets
 from leanfit.solver.problem import Penalties
-from leanfit.solver.sequence import solve
 
 
 def candidates(plan: Plan) -> tuple[Candidate, ...]:
@@ -16,6 +14,7 @@ def candidates(plan: Plan) -> tuple[Candidate, ...]:
 def fit(training: Training) -> Path:
     plan = training.plan
     if plan.keep.any() and plan.constraints and plan.constraints.binding:
+        # Only the additive method can give them their shapes and directions.
         from leanfit.methods import additive
 
         return additive.fit_kept(training)
@@ -28,13 +27,11 @@ def fit(training: Training) -> Path:
 
 
 def _fit_kept(training: Training) -> Path:
-    ridge, kept = np.array([lightest(training)]), terms_of(training.plan, training.plan.keep[None])
-    penalties = Penalties.of_ridge(ridge, training.terms, kept)
-    runs = [solve(design, penalties) for design in designs(training)]
-    return assemble(
-        training,
-        np.concatenate([run.coef for run in runs], axis=1),
-        runs[0].intercept,
-        ridge * training.loss.l2_unit / training.rows,
-        sum(run.unconverged for run in runs),
+    ridge, kept = (
+        np.array([training.lightest_ridge]),
+        training.plan.by_term(training.plan.keep[None]),
     )
+    penalties = Penalties.of_ridge(ridge, training.terms, kept)
+    coef, intercept, unconverged = solve_targets(designs(training), penalties)
+    penalty = ridge * training.loss.l2_unit / training.rows
+    return assemble(training, coef, intercept, penalty, unconverged)

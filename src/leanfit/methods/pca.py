@@ -9,19 +9,19 @@ from leanfit.methods.shared.training import Training, spectrum
 
 
 def candidates(plan: Plan) -> tuple[Candidate, ...]:
-    return components.candidates("pca", plan, components.counts(plan))
+    return components.candidates("pca", plan, components.counts_to_try(plan))
 
 
 def fit(training: Training, wanted: Ints | None = None) -> Path:
-    numbers = components.counts(training.plan)
-    return components.regress(training, _directions, numbers, wanted)
+    counts = components.counts_to_try(training.plan)
+    return components.regress(training, _directions, counts, wanted)
 
 
 def describe(training: Training, count: int) -> components.Components:
-    """Return the first `count` components, or as many as there are."""
     return components.describe(training, _directions(training, count))
 
 
 def _directions(training: Training, count: int) -> Floats:
+    """Return the principal axes themselves."""
     rank = len(spectrum(training).squares)
     return np.eye(min(count, rank), rank)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from leanfit.arrays import Ints
-from leanfit.methods.shared import refit, sparse
+from leanfit.methods.shared import lasso_path, refit
 from leanfit.methods.shared.path import Candidate, Path, Plan
+from leanfit.methods.shared.size_limit import within_limit
 from leanfit.methods.shared.training import Training
 
 
@@ -13,9 +14,6 @@ def candidates(plan: Plan) -> tuple[Candidate, ...]:
 
 
 def fit(training: Training, wanted: Ints | None = None) -> Path:
-    points = sparse.lasso_points(training)
-    used = np.count_nonzero(points.found.coef[sparse.lasso_by_size(training)], axis=1) > 0
-    chosen = refit.variables_of(training.plan, used) | training.plan.keep
-    return refit.refit(
-        training, sparse.within_reach(training, chosen), sparse.crowded(training), wanted
-    )
+    coef = lasso_path.lasso(training).fits.coef[lasso_path.lasso_by_size(training)]
+    chosen = training.plan.variables_of(np.any(coef, axis=1)) | training.plan.keep
+    return refit.refit(training, within_limit(training, chosen), wanted)

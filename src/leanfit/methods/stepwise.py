@@ -1,18 +1,22 @@
-"""Stepwise selection adds variables one at a time by a score test, and refits them."""
+"""Stepwise selection adds variables one at a time by a score test, and refits them.
+
+`solver.forward` does the selecting. With blocks or several targets, `subsets/` does instead.
+"""
 
 import numpy as np
 
 from leanfit.arrays import Bools, Ints
-from leanfit.methods import subsets
-from leanfit.methods.shared import refit, sparse
+from leanfit.methods.shared import lasso_path, refit
 from leanfit.methods.shared.limits import allowances, budget
 from leanfit.methods.shared.marginal import marginal
-from leanfit.methods.shared.path import Candidate, Path, Plan, settings_of
+from leanfit.methods.shared.path import Candidate, Path, Plan, grid_rows
+from leanfit.methods.shared.size_limit import size_limit
 from leanfit.methods.shared.training import Columns, Training, design_of
+from leanfit.methods.subsets.fitting import fit_subsets
 from leanfit.solver.forward import select
 
-# At least so many variables take part. This is a judgement, which weighs time against misses.
-FEWEST_OFFERED = 250
+# Screening leaves at least so many variables. This judgement weighs time against misses.
+FEWEST_SEARCHED = 250
 
 
 def candidates(plan: Plan) -> tuple[Candidate, ...]:
@@ -21,33 +25,33 @@ def candidates(plan: Plan) -> tuple[Candidate, ...]:
 
 def fit(training: Training, wanted: Ints | None = None) -> Path:
     if training.plan.sizing.blocks or len(training.losses) > 1:
-        path = subsets.fit(training)
+        path = fit_subsets(training)
         return path if wanted is None else path.take(wanted)
-    plan, offered = training.plan, _offered(training)
-    allowance, alone, reach = allowances(plan), marginal(training), sparse.reach(training)
-    sizes, _ = settings_of(wanted, len(allowance), len(refit.ridges_of(plan)))
-    terms = np.flatnonzero(refit.terms_of(plan, offered))
-    columns = Columns(terms, training.xt if offered.all() else training.xt[terms])
+    plan, searched = training.plan, _screened(training)
+    allowance, alone, limit = allowances(plan), marginal(training), size_limit(training)
+    sizes, _ = grid_rows(wanted, len(allowance), len(refit.ridges_of(plan)))
+    terms = np.flatnonzero(plan.by_term(searched))
+    columns = Columns(terms, training.xt if searched.all() else training.xt[terms])
     entered = select(
         design_of(training, columns),
-        budget(plan, min(reach.cost, allowance[sizes].max(initial=-1.0)), offered),
-        reach.terms,
-        alone.rank[offered] * alone.outputs,
-        plan.keep[offered],
-        refit.lightest(training),
+        budget(plan, min(limit.cost, allowance[sizes].max(initial=-1.0)), searched),
+        limit.terms,
+        alone.rank[searched] * alone.outputs,
+        plan.keep[searched],
+        training.lightest_ridge,
     )
-    order, chosen = np.flatnonzero(offered)[entered], np.tile(plan.keep, (len(allowance), 1))
+    order, chosen = np.flatnonzero(searched)[entered], np.tile(plan.keep, (len(allowance), 1))
     chosen[:, order] = plan.prices[order].cumsum() <= allowance[:, None]
-    return refit.refit(training, chosen, sparse.crowded(training), wanted)
+    return refit.refit(training, chosen, wanted)
 
 
-def _offered(training: Training) -> Bools:
-    """Mark the variables that take part.
+def _screened(training: Training) -> Bools:
+    """Mark the variables to search among.
 
-    Each step tests them all, so of very many only the most promising do.
+    Each step tests them all. So of very many, only the first in the lasso's order are searched.
     """
-    plan, offered = training.plan, np.ones(len(training.plan.keep), np.bool_)
-    count = max(FEWEST_OFFERED, int(1.5 * sparse.reach(training).cost / plan.typical_cost))
-    if len(offered) > 2 * count:
-        offered[sparse.order_of_entry(training)[count:]] = False
-    return offered | plan.keep
+    plan, searched = training.plan, np.ones(len(training.plan.keep), np.bool_)
+    count = max(FEWEST_SEARCHED, int(1.5 * size_limit(training).cost / plan.typical_cost))
+    if len(searched) > 2 * count:
+        searched[lasso_path.order_of_entry(training)[count:]] = False
+    return searched | plan.keep

@@ -1,4 +1,8 @@
-"""Among all pairs of variables, this finds the few products that a search is offered next.
+"""Of all pairs of variables, the search is offered the few whose products look most promising.
+
+Each scanned variable gives one or two *factors*: its present effect, and a number's plain line.
+Every product of two factors gets a score test against the residuals. A pair's minimum gain grows
+with the logarithm of the number of products, as in a Bonferroni correction.
 
 The constants are judgements, which weigh false pairs and time against missed pairs.
 """
@@ -11,183 +15,226 @@ import numpy as np
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.design.blocks import Factor, Product
 from leanfit.design.constraints import Constraints
-from leanfit.methods.shapes.pool import Pool
-from leanfit.methods.shapes.search import MAIN, NOBODY, Blocks, Search
-from leanfit.solver.jit import kernel
+from leanfit.methods.shapes.basis import Basis
+from leanfit.methods.shapes.evidence import MAIN, NO_VARIABLE, Effects, SearchState
+from leanfit.solver.jit import inner, kernel
 
-MOST_PAIRS = 12
-OFFERED = 4  # So many are offered at a time.
-MOST_INSIDE, MOST_OUTSIDE = 12, 16  # The products of so many variables are scanned.
-TOLL = 3.0  # A pair must add this, and the log of the number of products that were scanned.
-_PROMISING = 0.7  # A pair is offered if it reaches this share of its toll alone.
+_MOST_PAIRS = 12  # A model has room for so many, beside those on offer and those that were named.
+_OFFERED = 4  # So many are offered at a time.
+_SCANNED_SELECTED, _SCANNED_OTHERS = 12, 16  # So many variables are scanned.
+_PAIR_MIN_GAIN = 3.0  # A pair must add this, and the logarithm of the number of products.
+_PROMISING = 0.7  # A pair is offered if its score test reaches this share of its minimum gain.
+
+
+def places_for_pairs(constraints: Constraints) -> int:
+    return len(constraints.pairs) + (_MOST_PAIRS + _OFFERED if constraints.any_pair else 0)
 
 
 @dataclass
 class Pairs:
-    pool: Pool
-    search: Search
+    """The products that have been offered to a search. `offer` writes more into its basis."""
+
+    basis: Basis
+    state: SearchState
     constraints: Constraints
-    weights: Floats  # by row, of mean 1
+    weights: Floats  # (rows,) with a mean of 1
     next_term: int
-    products: dict[int, Product] = field(default_factory=dict)  # All offers stay, by term.
+    products: dict[int, Product] = field(default_factory=dict)  # all that were offered, by term
 
     def offer(self, coef: Floats, residual: Floats, curvature: Floats) -> Ints:
-        """Fill idle places with new products, and return their columns.
+        """Fill the places that the model does not use with new products, and return their columns.
 
-        `coef` is (width, columns) and `residual` (width, rows), at the present fit.
+        `coef` is (width, columns) and `residual` is (width, rows), both at the present fit.
         """
-        pool, blocks, search = self.pool, self.pool.blocks, self.search
-        idle = (search.tau[blocks.starts[pool.first_pair] :] == 0).nonzero()[0] + pool.first_pair
-        blocks.needs[idle] = NOBODY
-        own, mixes, values = _factors(pool.xt, blocks, self._scanned(), search.tau, coef, search.q)
-        # A product has long tails, so a few large residuals must not pass for evidence.
-        observed = (residual * residual).sum(axis=0) / search.noise[1]
-        expected = curvature * search.noise[0]
+        basis, effects, state = self.basis, self.basis.effects, self.state
+        is_unused = state.tau[effects.starts[basis.first_pair] :] == 0
+        unused = np.flatnonzero(is_unused) + basis.first_pair
+        effects.variables[unused] = NO_VARIABLE
+        scanned = self._scanned()
+        effect_of, mixes, values = _factors(basis.xt, effects, scanned, state.tau, coef, state.q)
+
+        # A product has long tails, so a few large residuals must not pass for evidence. The
+        # variance of its score therefore uses the mean of the observed and expected squares.
+        observed = (residual * residual).sum(axis=0) / state.noise["outputs"]
+        expected = curvature * state.noise["dispersion"]
         squares = values * values
         squares *= np.sqrt((observed + expected) / 2)
-        scores = np.array([(values * own) @ values.T for own in residual])
-        chosen, tolls = _strongest(
+        scores = np.array([(values * of_output) @ values.T for of_output in residual])
+        chosen, min_gains = _most_promising(
             (scores * scores).sum(axis=0) / (2 * (squares @ squares.T) + 1e-200),
-            blocks.needs[own, 0],
-            search.inside,
-            blocks.needs[pool.first_pair :],
-            self._named,
+            effects.variables[effect_of, 0],
+            state.selected,
+            effects.variables[basis.first_pair :],
+            np.array(self.constraints.pairs, np.int64).reshape(-1, 2),
             self.constraints.any_pair,
         )
-        for place, (first, second), toll in zip(idle, chosen, tolls, strict=False):
-            one, other = (self._factor(own[at], mixes[at]) for at in (first, second))
+        for place, (first, second), min_gain in zip(unused, chosen, min_gains, strict=False):
+            one, other = (self._factor(effect_of[at], mixes[at]) for at in (first, second))
             product = (values[first] - one.offset) * (values[second] - other.offset)
-            mean = float(product @ self.weights) / len(product)
-            product -= mean
-            squared = product * product
+            squared = self._write(place, one, other, product)
+            # The pair must gain more if its rows are noisier than the model expects.
             excess = squared @ observed / (squared @ expected + 1e-200)
-            scale = 1 / math.sqrt(max(float(squared.sum()) / len(product), 1e-2))
-            column = blocks.starts[place]
-            np.multiply(product, scale, out=pool.xt[column])
-            self.products[self.next_term] = Product(one, other, scale, mean * scale)
-            pool.term[column], blocks.toll[place] = self.next_term, toll * max(excess, 1.0)
-            blocks.needs[place] = one.variable, other.variable
-            self.next_term += 1
-        return blocks.starts[idle[: len(chosen)]]
+            effects.pair_min_gain[place] = min_gain * max(excess, 1.0)
+        return effects.starts[unused[: len(chosen)]]
 
-    @property
-    def _named(self) -> Ints:
-        return np.array(self.constraints.pairs, np.int64).reshape(-1, 2)
+    def _write(self, place: int, one: Factor, other: Factor, product: Floats) -> Floats:
+        """Standardise a product into its place as a new term, and return its centred squares."""
+        mean = float(product @ self.weights) / len(product)
+        product = product - mean
+        squared = product * product
+        # The floor keeps a product that hardly varies from being blown up.
+        scale = 1 / math.sqrt(max(float(squared.sum()) / len(product), 1e-2))
+        column = self.basis.effects.starts[place]
+        np.multiply(product, scale, out=self.basis.xt[column])
+        self.basis.term[column] = self.next_term
+        self.basis.effects.variables[place] = one.variable, other.variable
+        self.products[self.next_term] = Product(one, other, scale, mean * scale)
+        self.next_term += 1
+        return squared
 
     def _scanned(self) -> Ints:
-        """Return the blocks of the variables that are named in pairs, or are worth most."""
-        pool, search = self.pool, self.search
-        order = np.array([*pool.shape_block], np.int64)
-        order = order[np.argsort(-search.worth[order], kind="stable")]
-        order = (
-            order[self.constraints.directions[order] == 0]
-            if self.constraints.any_pair
-            else order[:0]
-        )
-        if self.constraints.ticks:
-            order = order[~np.isin(order, self.constraints.ticks)]
-        inside = search.inside[order]
-        named = [variable for pair in self.constraints.pairs for variable in pair]
-        scanned = [*order[inside][:MOST_INSIDE].tolist(), *order[~inside][:MOST_OUTSIDE].tolist()]
-        known = (one for one in dict.fromkeys([*named, *scanned]) if one in pool.shape_block)
-        return np.array([pool.shape_block[variable] for variable in known], np.int64)
+        """Return the main effects of the variables in named pairs, and of the strongest others."""
+        constraints, main_effect = self.constraints, self.basis.main_effect
+        scanned = [variable for pair in constraints.pairs for variable in pair]
+        if constraints.any_pair:
+            order = np.array([*main_effect], np.int64)
+            order = order[np.argsort(-self.state.evidence[order], kind="stable")]
+            order = order[constraints.directions[order] == 0]  # A pair could reverse a direction.
+            if constraints.ticks:
+                order = order[~np.isin(order, constraints.ticks)]
+            selected = self.state.selected[order]
+            scanned += order[selected][:_SCANNED_SELECTED].tolist()
+            scanned += order[~selected][:_SCANNED_OTHERS].tolist()
+        effects = [main_effect[one] for one in dict.fromkeys(scanned) if one in main_effect]
+        return np.array(effects, np.int64)
 
-    def _factor(self, block: int, mix: Floats) -> Factor:
-        pool, within = self.pool, np.flatnonzero(mix)
-        columns, weights = pool.blocks.starts[block] + within, mix[within]
-        offset, variable = (
-            float(weights @ pool.at_origin[columns]),
-            int(pool.blocks.needs[block, 0]),
-        )
-        return Factor(variable, pool.term[columns], weights * pool.scale[columns], offset)
+    def _factor(self, effect: int, mix: Floats) -> Factor:
+        """Return a mix of an effect's columns as a function of the terms, which is 0 at origin."""
+        basis, within = self.basis, np.flatnonzero(mix)
+        columns, weights = basis.effects.starts[effect] + within, mix[within]
+        variable = int(basis.effects.variables[effect, 0])
+        offset = float(weights @ basis.at_origin[columns])
+        return Factor(variable, basis.term[columns], weights * basis.scale[columns], offset)
+
+
+@inner
+def _is_listed(pairs: Ints, first: int, second: int) -> bool:
+    listed = False
+    for one, other in pairs:
+        listed |= one == first and other == second
+    return listed
 
 
 @kernel
-def _strongest(
-    evidence: Floats, owners: Ints, inside: Bools, taken: Ints, named: Ints, any_pair: bool
+def _most_promising(
+    gain: Floats, owners: Ints, selected: Bools, taken: Ints, named: Ints, any_pair: bool
 ) -> tuple[Ints, Floats]:
-    """Return the pairs of functions to offer, and their tolls: those named, and then the best.
+    """Return the pairs of factors to offer, and their minimum gains. Named pairs come first.
 
-    Two variables have one product at most. The `evidence` is overwritten.
+    `gain` is half of each product's score statistic, and is overwritten. `owners` has each factor's
+    variable. Two variables have one product at most, and the model has those that are `taken`.
     """
-    count, within = len(owners), 0
+    count, of_selected = len(owners), 0
     for owner in owners:
-        within += inside[owner]
-    tolls = np.empty((count, count))
+        of_selected += selected[owner]
+    min_gains, promise = np.empty((count, count)), gain
     for a in range(count):
         for b in range(count):
-            among = within if inside[owners[a]] and inside[owners[b]] else count
-            tolls[a, b] = TOLL + math.log(max(among * (among - 1) / 2, 1.0))
-            is_open = any_pair and owners[a] < owners[b]
-            promise = evidence[a, b] - _PROMISING * tolls[a, b] if is_open else 0.0
-            for first, second in named:
-                if first == owners[a] and second == owners[b]:
-                    promise, tolls[a, b] = 1e9 + evidence[a, b], -math.inf
-            for first, second in taken:
-                promise = 0.0 if first == owners[a] and second == owners[b] else promise
-            evidence[a, b] = promise
-    chosen, paid = np.empty((OFFERED + len(named), 2), np.int64), np.empty(OFFERED + len(named))
-    for found in range(len(chosen)):
+            # Products within the model are a smaller family of tests.
+            among = of_selected if selected[owners[a]] and selected[owners[b]] else count
+            min_gains[a, b] = _PAIR_MIN_GAIN + math.log(max(among * (among - 1) / 2, 1.0))
+            if _is_listed(taken, owners[a], owners[b]):
+                promise[a, b] = 0.0
+            elif _is_listed(named, owners[a], owners[b]):
+                promise[a, b], min_gains[a, b] = 1e9 + gain[a, b], -math.inf
+            elif any_pair and owners[a] < owners[b]:
+                promise[a, b] = gain[a, b] - _PROMISING * min_gains[a, b]
+            else:
+                promise[a, b] = 0.0
+
+    room = _OFFERED + len(named)
+    chosen, of_chosen = np.empty((room, 2), np.int64), np.empty(room)
+    for found in range(room):
         first, second, most = 0, 0, 0.0
         for a in range(count):
             for b in range(count):
-                if evidence[a, b] > most:
-                    first, second, most = a, b, evidence[a, b]
+                if promise[a, b] > most:
+                    first, second, most = a, b, promise[a, b]
         if not most:
-            return chosen[:found], paid[:found]
-        chosen[found, 0], chosen[found, 1], paid[found] = first, second, tolls[first, second]
+            return chosen[:found], of_chosen[:found]
+        chosen[found, 0], chosen[found, 1] = first, second
+        of_chosen[found] = min_gains[first, second]
         for a in range(count):
             for b in range(count):
                 if owners[a] == owners[first] and owners[b] == owners[second]:
-                    evidence[a, b] = 0.0
-    return chosen, paid
+                    promise[a, b] = 0.0
+    return chosen, of_chosen
+
+
+@inner
+def _strongest_output(by_output: Floats, first: int, end: int) -> int:
+    """Return the row with the largest sum of squares over the columns first:end."""
+    strongest, most = 0, 0.0
+    for output in range(len(by_output)):
+        squares = 0.0
+        for j in range(first, end):
+            squares += by_output[output, j] ** 2
+        if squares > most:
+            strongest, most = output, squares
+    return strongest
+
+
+@inner
+def _standardised_mix(xt: Floats, first: int, end: int, mix: Floats, out: Floats) -> bool:
+    """Write a mix of the columns first:end, and scale it and its weights to a mean square of 1.
+
+    Tell whether it varies at all.
+    """
+    for i in range(len(out)):
+        out[i] = 0.0
+    for j in range(first, end):
+        weight = mix[j - first]
+        for i in range(len(out) if weight else 0):
+            out[i] += weight * xt[j, i]
+    squares = 0.0
+    for i in range(len(out)):
+        squares += out[i] * out[i]
+    scale = math.sqrt(len(out) / squares) if squares > 1e-200 else 0.0
+    for i in range(len(out)):
+        out[i] *= scale
+    for j in range(end - first):
+        mix[j] *= scale
+    return scale > 0
 
 
 @kernel
 def _factors(
-    xt: Floats, blocks: Blocks, scanned: Ints, tau: Floats, coef: Floats, q: Floats
+    xt: Floats, effects: Effects, scanned: Ints, tau: Floats, coef: Floats, q: Floats
 ) -> tuple[Ints, Floats, Floats]:
-    """Make functions of unit variance: each variable as it acts now, and each number as a line.
+    """Return each factor's effect, its weights on that effect's columns, and its values.
 
-    Levels that are not in act as their gradient. Return each function's block, the weights of that
-    block's columns, and its values.
+    An effect gives its present shape, unless that is a line, and then its line if it has one.
+    Levels that are not in the model take their gradient as their shape.
     """
-    widest, found = 1, 0
-    for block in scanned:
-        widest = max(widest, blocks.starts[block + 1] - blocks.starts[block])
-    own, mixes = np.empty(2 * len(scanned), np.int64), np.zeros((2 * len(scanned), widest))
-    values = np.empty((2 * len(scanned), xt.shape[1]))
-    for block in scanned:
-        first, end = blocks.starts[block], blocks.starts[block + 1]
+    widest, room, found = 1, 2 * len(scanned), 0
+    for effect in scanned:
+        widest = max(widest, effects.starts[effect + 1] - effects.starts[effect])
+    effect_of, mixes = np.empty(room, np.int64), np.zeros((room, widest))
+    values = np.empty((room, xt.shape[1]))
+    for effect in scanned:
+        first, end = effects.starts[effect], effects.starts[effect + 1]
         mains = used = 0
         for j in range(first, end):
-            mains += blocks.role[j] == MAIN
+            mains += effects.role[j] == MAIN
             used += tau[j] > 0
         is_line = mains == 1 and used == (tau[first] > 0)
-        for plain in (False, True):
-            if (plain and mains > 1) or (not plain and is_line):
+        source = coef if used else q
+        shape = source[_strongest_output(source, first, end)]
+        for as_line in (False, True):
+            if mains > 1 if as_line else is_line:
                 continue
-            source, leading, most = coef if used else q, 0, 0.0
-            for output in range(len(source)):
-                squares = 0.0
-                for j in range(first, end):
-                    squares += source[output, j] ** 2
-                if squares > most:
-                    leading, most = output, squares
-            mix, row, squares = mixes[found], values[found], 0.0
-            for i in range(len(row)):
-                row[i] = 0.0
             for j in range(first, end):
-                mix[j - first] = weight = 1.0 * (j == first) if plain else source[leading, j]
-                for i in range(len(row) if weight else 0):
-                    row[i] += weight * xt[j, i]
-            for i in range(len(row)):
-                squares += row[i] * row[i]
-            scale = math.sqrt(len(row) / squares) if squares > 1e-200 else 0.0
-            for i in range(len(row)):
-                row[i] *= scale
-            for j in range(end - first):
-                mix[j] *= scale
-            own[found] = block
-            found += scale > 0
-    return own[:found], mixes[:found], values[:found]
+                mixes[found, j - first] = 1.0 * (j == first) if as_line else shape[j]
+            effect_of[found] = effect
+            found += _standardised_mix(xt, first, end, mixes[found], values[found])
+    return effect_of[:found], mixes[:found], values[:found]

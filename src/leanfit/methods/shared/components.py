@@ -1,4 +1,8 @@
-"""PCA and PLS share this regression on uncorrelated components."""
+"""PCA and PLS both regress the outcome on uncorrelated components.
+
+Each gives the *directions* of its components, as coordinates on the principal axes of the fold's
+`Spectrum`. Least squares then has a closed form. Any other loss is refitted at each ridge.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,23 +11,23 @@ import numpy as np
 
 from leanfit.arrays import Floats, Ints
 from leanfit.design.sizing import ladder
-from leanfit.methods.shared.path import Candidate, Path, Plan, settings_of
+from leanfit.methods.shared.path import Candidate, Path, Plan, grid_rows
 from leanfit.methods.shared.refit import refit_terms, ridges_of
 from leanfit.methods.shared.training import Training, assemble, designs, loss_of, spectrum
 from leanfit.solver.problem import Solutions
 from leanfit.solver.spectrum import Spectrum
 
-# This limit holds where each number of components takes fits of its own. It is a judgement: with
-# more components, a ridge does as well in less time.
+# A loss that must be refitted tries at most so many components. It is a judgement: with more, a
+# ridge does as well in less time.
 _MOST_REFITTED = 86
+
+# Such a function returns the (count, rank) directions of the first components, or all there are.
+Directions = Callable[[Training, int], Floats]
 
 
 @dataclass(frozen=True)
 class Components:
-    """These describe the leading components to readers.
-
-    Their scores are `training.x @ weights.T`.
-    """
+    """The report describes the leading components by these. Their scores are `x @ weights.T`."""
 
     weights: Floats  # (count, terms)
     loadings: Floats  # (count, terms) each term's regression on the score; for PCA, the weights
@@ -37,10 +41,10 @@ def _short_of_memory(plan: Plan) -> bool:
     return iterative and terms < plan.rows and plan.rows * terms > 10_000_000
 
 
-def counts(plan: Plan, most: float = np.inf) -> Ints:
+def counts_to_try(plan: Plan, most: float = np.inf) -> Ints:
     """Return the numbers of components to try.
 
-    A huge table stops at half its terms, and then has them all.
+    A table that is short of memory skips from half of its terms to all of them.
     """
     terms = int(plan.starts[-1])
     if not loss_of(plan.family).least_squares:
@@ -51,52 +55,54 @@ def counts(plan: Plan, most: float = np.inf) -> Ints:
     return ladder(top)
 
 
-def candidates(method: str, plan: Plan, numbers: Ints) -> tuple[Candidate, ...]:
+def candidates(method: str, plan: Plan, counts: Ints) -> tuple[Candidate, ...]:
     loss, size = loss_of(plan.family), plan.sizing.total
     ridges = (None,) if loss.least_squares else ridges_of(plan)
-    return tuple(Candidate(method, size, k, ridge) for k in numbers.tolist() for ridge in ridges)
+    return tuple(Candidate(method, size, k, ridge) for k in counts.tolist() for ridge in ridges)
 
 
 def regress(
-    training: Training, find: Callable[[Training, int], Floats], numbers: Ints, wanted: Ints | None
+    training: Training, directions_of: Directions, counts: Ints, wanted: Ints | None
 ) -> Path:
-    """Fit the `wanted` candidates, or all. `find` gives the directions of so many components."""
+    """Fit the `wanted` candidates, or all."""
     if not training.loss.least_squares:
-        needed, places = settings_of(wanted, len(numbers), len(ridges_of(training.plan)))
-        return _refit(training, find, numbers[needed]).take(places)
-    numbers = numbers if wanted is None else numbers[wanted]
-    axes, directions = spectrum(training), find(training, numbers.max())
+        needed, places = grid_rows(wanted, len(counts), len(ridges_of(training.plan)))
+        return _refit(training, directions_of, counts[needed]).take(places)
+    counts = counts if wanted is None else counts[wanted]
+    axes, directions = spectrum(training), directions_of(training, counts.max())
+    # The components are uncorrelated, so each has the same slope in every model that has it.
     slopes = axes.xy @ directions.T / (directions**2 @ axes.squares)
-    slopes = (np.arange(len(directions)) < numbers[:, None, None]) * slopes
+    slopes = (np.arange(len(directions)) < counts[:, None, None]) * slopes
     coef = _in_terms(axes, slopes, directions)
-    return assemble(training, coef, np.empty((len(numbers), 0)), np.zeros(len(numbers)))
+    return assemble(training, coef, np.empty((len(counts), 0)), np.zeros(len(counts)))
 
 
 def _in_terms(axes: Spectrum, slopes: Floats, directions: Floats) -> Floats:
     """Turn (fits, outputs, count) on the components into (fits, outputs, terms)."""
     fits, outputs, count = slopes.shape
     flat = slopes.reshape(fits * outputs, count)
-    # A wide design is multiplied by whichever has fewer rows.
-    coef = (
-        flat @ axes.in_terms(directions) if count < len(flat) else axes.in_terms(flat @ directions)
-    )
+    if count < len(flat):  # `in_terms` is costly for a wide design, so it gets the fewer rows.
+        coef = flat @ axes.in_terms(directions)
+    else:
+        coef = axes.in_terms(flat @ directions)
     return coef.reshape(fits, outputs, len(axes.xt))
 
 
-def _refit(training: Training, find: Callable[[Training, int], Floats], numbers: Ints) -> Path:
+def _refit(training: Training, directions_of: Directions, counts: Ints) -> Path:
+    """Fit each number of components at each ridge."""
     loss, axes, ridges = training.loss, spectrum(training), ridges_of(training.plan)
-    penalty = np.array(ridges * len(numbers)) * (loss.l2_unit / training.rows)
-    # All the components span the terms themselves, which need no copy.
-    whole = _short_of_memory(training.plan) and numbers[-1] == training.terms
-    numbers = numbers[:-1] if whole else numbers
-    directions = find(training, numbers.max(initial=0))
-    allowed = np.arange(len(directions)) < numbers[:, None]
-    found = refit_terms(axes.design(directions, loss), allowed, ridges)
-    found = found._replace(coef=_in_terms(axes, found.coef, directions))
+    penalty = np.array(ridges * len(counts)) * (loss.l2_unit / training.rows)
+    # A ridge fit of all the components is that of the terms themselves, which need no copy.
+    whole = _short_of_memory(training.plan) and counts[-1] == training.terms
+    counts = counts[:-1] if whole else counts
+    directions = directions_of(training, counts.max(initial=0))
+    allowed = np.arange(len(directions)) < counts[:, None]
+    fits = refit_terms(axes.design(directions, loss), allowed, ridges)
+    fits = fits._replace(coef=_in_terms(axes, fits.coef, directions))
     if whole:
         every = np.ones((1, training.terms), np.bool_)
-        found = Solutions.joined(found, refit_terms(designs(training)[0], every, ridges))
-    return assemble(training, found.coef, found.intercept, penalty, found.unconverged)
+        fits = Solutions.joined(fits, refit_terms(designs(training)[0], every, ridges))
+    return assemble(training, fits.coef, fits.intercept, penalty, fits.unconverged)
 
 
 def describe(training: Training, directions: Floats) -> Components:
@@ -106,7 +112,7 @@ def describe(training: Training, directions: Floats) -> Components:
     loadings = axes.in_terms(directions * axes.squares / squares[:, None])
     largest = np.array([row[np.abs(row).argmax()] for row in loadings])
     sign = np.sign(largest)[:, None]
-    y_squares = (training.y_scaled**2).sum(axis=1, keepdims=True).clip(1e-300)
+    y_squares = (training.null_residual**2).sum(axis=1, keepdims=True).clip(1e-300)
     return Components(
         sign * axes.in_terms(directions),
         sign * loadings,

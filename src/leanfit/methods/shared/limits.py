@@ -1,8 +1,8 @@
 """A path goes as far as its budget allows, and as far as its models still gain.
 
 The solver counts a budget beyond the kept variables, which every candidate has. The gain is judged
-from the fold's own rows. That only spares fits that could not win, and the inner folds choose among
-those that are made.
+from the fold's own rows. That only skips fits that could not win. The inner folds still choose
+among those that are made.
 """
 
 import numpy as np
@@ -14,18 +14,19 @@ from leanfit.solver.loss_kernels import Evaluation
 from leanfit.solver.problem import Budget
 
 # Up to so many terms, every model is fitted. This is a judgement.
-SMALL = 60
+SMALL_MODEL_TERMS = 60
 
 
 def allowances(plan: Plan) -> Floats:
-    """Return what each size leaves for other variables, with room for the rounding in a sum."""
+    """Return what each size leaves beyond the kept variables, with a margin for rounding."""
     return plan.sizes * (1 + 1e-12) - plan.kept_size
 
 
-def most_spent(plan: Plan, allowed: Floats) -> float:
-    """Return the most that the solver may spend, so that it reaches every size that is `allowed`.
+def solver_limit(plan: Plan, allowed: Floats) -> float:
+    """Return the cost at which the solver may stop, having reached all the `allowed` ones.
 
-    The solver charges each variable its price, even in a block that is paid for already.
+    The solver charges each variable its price, even in a block that is paid for already. So with
+    blocks it gets no limit.
     """
     if plan.sizing.blocks:
         return float(plan.prices.sum()) * (1 + 1e-12)
@@ -45,11 +46,13 @@ def left_out_loss(
 ) -> float:
     """Estimate the loss if each row were left out of the fit that predicts it.
 
-    `point` is the loss at `linear`, and `freedom` that of the fit, in terms. Leaving a row out
-    moves its η by τ times its gradient, where the leverages τ h / (1 + τ h) of curvatures h add up
-    to the degrees of freedom. That is the estimate of Rad and Maleki (2020), "A scalable estimate
-    of the out-of-sample prediction error via approximate leave-one-out", JRSS B 82, with one τ for
-    all rows. For least squares it is generalised cross-validation.
+    `point` is the loss at `linear`, and `freedom` is the fit's degrees of freedom, in terms.
+    Leaving a row out moves its η by τ times its gradient. With h the rows' curvatures, τ makes
+    their leverages τ h / (1 + τ h) add up to the degrees of freedom.
+
+    That is the estimate of Rad and Maleki (2020), "A scalable estimate of the out-of-sample
+    prediction error via approximate leave-one-out", JRSS B 82, with one τ for all rows. For least
+    squares it is generalised cross-validation.
     """
     width = training.loss.width
     curvature, freedom = point.curvature[:width].ravel(), freedom * max(width - 1, 1)
@@ -65,7 +68,7 @@ def left_out_loss(
     return np.inf
 
 
-def all_but_separated(training: Training, best: float, first: float) -> bool:
+def nearly_separated(training: Training, best: float, first: float) -> bool:
     """Tell whether the outcome is almost perfectly predicted, from a path's `left_out_loss`.
 
     The estimates then rise too soon to be trusted. The sign is that the `best` is under a quarter

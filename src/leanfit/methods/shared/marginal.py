@@ -1,11 +1,11 @@
-"""This tests each variable alone against what no model leaves unexplained."""
+"""The marginal strength of a variable is what it explains alone, of the null fit's residuals."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from leanfit.arrays import Floats, Ints
-from leanfit.methods.shared.training import Training, balanced, shared
+from leanfit.methods.shared.training import Training, once_per_fold, sqrt_weighted_xt
 from leanfit.solver.cholesky import quadratic_form, solve_lower
 from leanfit.solver.jit import driver
 from leanfit.solver.products import copy, dot
@@ -13,26 +13,30 @@ from leanfit.solver.products import copy, dot
 
 @dataclass(frozen=True)
 class Marginal:
-    r2: Floats  # Each variable's R² is summed over the outputs, as Pillai's trace is.
-    rank: Floats  # The terms of a categorical variable have one less than its levels.
-    outputs: int  # So many are independent: one less than the classes, if each has its own.
+    """The regression of the outputs on each variable alone."""
+
+    r2: Floats  # (variables,) R², summed over the outputs, which is Pillai's trace
+    rank: Floats  # (variables,) of its terms, which for levels is one less than their number
+    outputs: int  # the number that are independent, which for classes is one less than theirs
 
 
-def pulls(training: Training) -> Floats:
-    """Return each variable's steepest slope of the loss in any of its terms, at no model."""
+def largest_gradients(training: Training) -> Floats:
+    """Return the largest gradient among each variable's terms and outputs, at the null fit."""
     return np.maximum.reduceat(np.abs(training.xy).max(axis=0), training.plan.starts[:-1])
 
 
-@shared
+@once_per_fold
 def marginal(training: Training) -> Marginal:
-    starts, y = training.plan.starts.astype(np.int64), training.y_scaled
+    starts, y = training.plan.starts.astype(np.int64), training.null_residual
+    # Turn the outputs into orthonormal ones, and drop any that depend on the others.
     squares, axes = np.linalg.eigh(y @ y.T)
-    real = squares > max(1e-10 * squares[-1], 1e-20 * training.rows)
-    real[-1] = True
-    xy = (axes[:, real] / np.sqrt(squares[real].clip(1e-20))).T @ training.xy
+    independent = squares > max(1e-10 * squares[-1], 1e-20 * training.rows)
+    independent[-1] = True
+    xy = (axes[:, independent] / np.sqrt(squares[independent].clip(1e-20))).T @ training.xy
     widest = np.diff(starts).max(initial=0)
     explained, rank = np.empty((2, len(starts) - 1))
-    _explain_alone(balanced(training), xy, starts, np.empty((widest + 1, widest)), explained, rank)
+    scratch = np.empty((widest + 1, widest))
+    _explain_alone(sqrt_weighted_xt(training), xy, starts, scratch, explained, rank)
     return Marginal(explained, rank, len(xy))
 
 

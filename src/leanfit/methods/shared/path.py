@@ -1,10 +1,11 @@
-"""Every method is given a `Plan`, names its `Candidate` models, and returns a `Path`."""
+"""Every method is given a `Plan`, names its `Candidate` models, and returns a `Path` of them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.design.blocks import Added
@@ -15,18 +16,42 @@ from leanfit.families.family import Family
 
 @dataclass(frozen=True)
 class Plan:
-    """This is what is fixed before any fit, and so is the same in every fold."""
+    """A plan is fixed before any fit, and so is the same in every fold.
+
+    Attributes
+    ----------
+    family
+        The kind of outcome.
+    starts : array of shape (variables + 1,)
+        Variable v owns the terms `starts[v]:starts[v + 1]`, which are columns of the design.
+    sizing
+        How a model's size is counted.
+    keep : array of shape (variables,)
+        Whether each variable is *kept*, which puts it in every model.
+    sizes
+        The sizes or budgets to fit. They rise from the size of the kept variables.
+    rows
+        The number of rows in the smallest training fold.
+    targets
+        The number of a model's linear predictors.
+    constraints
+        The shapes and pairs that are allowed. None allows only lines.
+    scarce_rows
+        How many of the `rows` have the rarest class or an event, or 0 if the outcome is a number.
+    confound_terms
+        How many of the last terms belong to the confounds, which are never shrunk.
+    """
 
     family: Family
-    starts: Ints  # (variables + 1,) variable v owns the terms starts[v]:starts[v + 1]
+    starts: Ints
     sizing: Sizing
-    keep: Bools  # (variables,)
-    sizes: Floats  # These sizes or budgets rise from the kept variables' own.
-    rows: int  # The smallest training fold has so many.
-    targets: int  # A model has so many linear predictors.
-    constraints: Constraints | None = None  # They allow shapes and pairs. None allows only lines.
-    scarce_rows: int = 0  # So many `rows` have the rarest class or an event. A number has 0.
-    confound_terms: int = 0  # So many of the last terms are the confounds'. They are never shrunk.
+    keep: Bools
+    sizes: Floats
+    rows: int
+    targets: int
+    constraints: Constraints | None = None
+    scarce_rows: int = 0
+    confound_terms: int = 0
 
     def with_confounds(self, terms: int) -> Self:
         """Add the confounds as one last variable, which is kept and costs nothing."""
@@ -39,8 +64,19 @@ class Plan:
         )
 
     def is_confound(self, terms: Ints) -> Bools:
-        """Mark those of these terms, which may include added ones, that are the confounds'."""
+        """Mark the terms that belong to the confounds. A term that a method added never does."""
         return (self.starts[-1] - self.confound_terms <= terms) & (terms < self.starts[-1])
+
+    def by_term(self, by_variable: NDArray[Any]) -> NDArray[Any]:
+        """Give each term its variable's value, from (..., variables) to (..., terms)."""
+        return by_variable.repeat(self.starts[1:] - self.starts[:-1], axis=-1)
+
+    def variables_of(self, terms: Bools) -> Bools:
+        """Mark the variables that own any of the terms, from (fits, terms) to (fits, variables)."""
+        variables = np.zeros((len(terms), self.variables), np.bool_)
+        fits, used = np.divmod(np.flatnonzero(terms), terms.shape[1] or 1)
+        variables[fits, np.searchsorted(self.starts, used, side="right") - 1] = True
+        return variables
 
     @property
     def variables(self) -> int:
@@ -52,7 +88,7 @@ class Plan:
 
     @cached_property
     def beyond_kept(self) -> Sizing:
-        """This counts only what a model adds to the size of the kept variables."""
+        """Return the sizing that counts only what a model adds to the kept variables."""
         return self.sizing.beyond(self.keep)
 
     @property
@@ -68,35 +104,53 @@ class Plan:
 
     @cached_property
     def relative_costs(self) -> Floats:
-        """Return each term's price over the typical one. A kept variable's terms have 0."""
-        # What costs nothing is the cheapest, but must still earn its place, or noise would enter.
+        """Return each term's price over the typical one. A kept variable's terms have 0.
+
+        A variable that costs nothing must still be penalised, or noise would enter. It is given
+        half the lowest price, which is a judgement.
+        """
         least = self.prices.min(where=self.prices > 0, initial=self.typical_cost) / 2
-        relative = np.maximum(self.prices, least) * ~self.keep / self.typical_cost
-        return relative.repeat(np.diff(self.starts))
+        return self.by_term(np.maximum(self.prices, least) * ~self.keep / self.typical_cost)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """This key names one model on a path, and is the same in every fold."""
+    """A candidate names one model on a path, by a key that is the same in every fold.
+
+    Attributes
+    ----------
+    method
+        The method's name.
+    size
+        The most measurements, or the highest total cost, that the model may have.
+    hyperparameter
+        A size, a number of components, or a penalty as C, λ or a share of λmax.
+    variant
+        A second hyperparameter, if there is one: the l1 ratio, or the ridge nλ of a refit.
+    eligible
+        Whether a rule may choose it. If not, it is scored only so that the report can draw it.
+    fixed
+        Whether the hyperparameter is a penalty that applies whatever size it gives.
+    """
 
     method: str
-    size: float  # The model has at most so many measurements, or this total cost.
-    hyperparameter: float  # This is C, a share of λmax, λ, a size, or a number of components.
-    variant: float | None = None  # This is the l1 ratio, or the refit's ridge nλ.
-    eligible: bool = True  # If not, it is scored only to be drawn, and is never chosen.
-    fixed: bool = False  # Its hyperparameter is a penalty, whatever size that gives.
+    size: float
+    hyperparameter: float
+    variant: float | None = None
+    eligible: bool = True
+    fixed: bool = False
 
 
 @dataclass(frozen=True)
 class Path:
     """A path holds one linear model for each candidate, over the terms that any of them uses."""
 
-    terms: Ints  # (used,) columns of the design, then those of `added`
-    coef: Floats  # (candidates, targets, used), C-contiguous; what is left out is exactly zero
+    terms: Ints  # (used,) columns of the design, and then those of `added`
+    coef: Floats  # (candidates, targets, used), C-contiguous, and exactly 0 where left out
     intercept: Floats  # (candidates, targets)
     penalty: Floats  # (candidates,) the λ that each was fitted with
-    unconverged: int = 0
-    added: Added | None = None  # The method made these terms from the design's.
+    unconverged: int = 0  # the number of fits that did not converge
+    added: Added | None = None  # the terms that the method made from the design's
 
     def take(self, models: Ints | slice) -> Self:
         coef, intercept, penalty = self.coef[models], self.intercept[models], self.penalty[models]
@@ -107,31 +161,32 @@ class Path:
         return x[:, self.terms] if self.added is None else self.added.columns(x, self.terms)
 
 
-def settings_of(wanted: Ints | None, settings: int, variants: int) -> tuple[Ints, Ints | slice]:
-    """Of candidates that are each setting in each variant, find the settings that are `wanted`.
+def grid_rows(wanted: Ints | None, rows: int, columns: int) -> tuple[Ints, Ints | slice]:
+    """Find the rows that hold the `wanted` candidates, where those form a grid in row order.
 
-    Also return where the wanted candidates lie among the variants of those settings.
+    A row, such as one size at every ridge, is fitted as a whole. Also return the places of the
+    wanted candidates once only those rows are fitted. None wants them all.
     """
     if wanted is None:
-        return np.arange(settings), slice(None)
-    needed, places = np.unique(wanted // variants, return_inverse=True)
-    return needed, places * variants + wanted % variants
+        return np.arange(rows), slice(None)
+    needed, places = np.unique(wanted // columns, return_inverse=True)
+    return needed, places * columns + wanted % columns
 
 
 def gather(paths: list[Path]) -> Path:
     """Join the models of several paths into one path, over just the terms that they use."""
-    blocks = []
+    parts = []
     for path in paths:
         columns = np.flatnonzero(path.coef.any(axis=(0, 1)))
         whole = len(columns) == len(path.terms)
-        blocks.append((path.terms[columns], path.coef if whole else path.coef[..., columns]))
-    terms = np.unique(np.concatenate([used for used, _ in blocks]))
+        parts.append((path.terms[columns], path.coef if whole else path.coef[..., columns]))
+    terms = np.unique(np.concatenate([used for used, _ in parts]))
     intercept = np.concatenate([path.intercept for path in paths])
     coef, start = np.zeros((*intercept.shape, len(terms))), 0
-    for used, block in blocks:
-        coef[start : start + len(block), :, np.searchsorted(terms, used)] = block
-        start += len(block)
+    for used, part in parts:
+        coef[start : start + len(part), :, np.searchsorted(terms, used)] = part
+        start += len(part)
     penalty = np.concatenate([path.penalty for path in paths])
-    # The paths of one fit that add terms all number them alike.
+    # The paths of one fold number their added terms alike.
     added = next((path.added for path in reversed(paths) if path.added), None)
     return Path(terms, coef, intercept, penalty, sum(path.unconverged for path in paths), added)

@@ -1,6 +1,6 @@
 """A `Training` is one fold's rows in the solver's form, with the work that methods share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,11 +17,11 @@ from leanfit.solver.problem import Design, Penalties, Solutions
 from leanfit.solver.sequence import solve
 from leanfit.solver.spectrum import Spectrum
 
-# With a coefficient for each class, every digit costs passes over the rows. With so many cells
-# times classes, fits stop at an error that is still a small part of any standard error. Both
-# numbers are a judgement.
-_LARGE, _ROUGH = 200_000, 1e-3
-_ROUGH_IF_ASKED = 1e-4  # Other losses stop here, where a model will not be shipped.
+# Large fits stop at an error that is still a small part of any standard error. These numbers are
+# judgements, which docs/solver.md gives under "Accuracy".
+_LARGE_FIT = 200_000  # rows × terms × linear predictors
+_LARGE_CLASSES_TOLERANCE = 1e-3  # Each further digit would cost many passes over the rows.
+_LARGE_ROUGH_TOLERANCE = 1e-4
 
 Value = TypeVar("Value")
 
@@ -31,16 +31,37 @@ def loss_of(family: Family) -> type[Loss]:
 
 
 def observed(outcome: Outcome, target: int = 0) -> Observed:
-    """Return the outcome as the solver takes it."""
+    """Return one target of the outcome, as the solver takes it."""
     y, classes = outcome.values[:, target], len(outcome.classes)
     return Observed(y, outcome.weights, outcome.offset, classes, outcome.time, outcome.horizon)
 
 
 class Training:
-    """These are the rows of one fit.
+    """The methods of one fold all fit these rows. A Training belongs to one thread.
 
-    `x` is (rows, terms), column-major, each column centred by its weighted mean. It is not
-    changed. A Training belongs to one thread.
+    Parameters
+    ----------
+    x : array of shape (rows, terms)
+        The design, best in column-major order. Each column is centred by its weighted mean. It is
+        never changed.
+    outcome, plan
+        The outcome of those rows, and what is the same in every fold.
+    encoded
+        The encoder and the rows that gave `x`. Without them, no variable can bend.
+    rough
+        Whether the models will only be scored and not shipped, so that a large fit may stop sooner.
+
+    Attributes
+    ----------
+    losses, loss
+        The loss of each target, and that of the first.
+    null_residual : array of shape (outputs, rows)
+        The residuals of the fit with no terms, times √w, in the solver's units. There is an output
+        for each target or class.
+    xy : array of shape (outputs, terms)
+        Minus the gradient of the loss at that fit.
+    lightest_ridge
+        The ridge nλ that only keeps a fit finite, where the outcome can be separated.
     """
 
     def __init__(
@@ -51,38 +72,36 @@ class Training:
         encoded: Encoded | None = None,
         rough: bool = False,
     ) -> None:
-        self.encoded = encoded  # This is where x came from.
-        self.rough = rough
+        self.outcome, self.plan, self.encoded, self.rough = outcome, plan, encoded, rough
         self.xt = np.require(x.T, np.float64, ["C", "W"])
-        self.x, self.y, self.outcome, self.plan = self.xt.T, outcome.values, outcome, plan
+        self.x, self.y = self.xt.T, outcome.values
         self.terms, self.rows = self.xt.shape
-        self.memory: dict[Callable[..., Any], Any] = {}
+        self.computed: dict[Callable[..., Any], Any] = {}  # `once_per_fold` fills this in.
 
-        kind = loss_of(plan.family)
-        self.losses = [kind(observed(outcome, target)) for target in range(self.y.shape[1])]
+        loss_class = loss_of(plan.family)
+        self.losses = [loss_class(observed(outcome, target)) for target in range(self.y.shape[1])]
         self.loss = self.losses[0]
-        if self.xt.size * self.loss.width > _LARGE:
+        self.lightest_ridge = self.loss.ridges[-1]
+        if self.xt.size * self.loss.width > _LARGE_FIT:
             if self.loss.grouped:
-                self.loss.tolerance = _ROUGH
+                self.loss.tolerance = _LARGE_CLASSES_TOLERANCE
             elif rough and not self.loss.least_squares:
-                self.loss.tolerance = _ROUGH_IF_ASKED
-        self.weights = None if outcome.weights is None else self.loss.weights  # Their mean is 1.
+                self.loss.tolerance = _LARGE_ROUGH_TOLERANCE
 
-        # This is what no model explains, in the solver's units, by target or class.
-        self.y_scaled = -np.concatenate([loss.null_gradient() for loss in self.losses])
+        # The gradient of least squares has a factor √w, and that of any other loss a factor w.
+        self.null_residual = -np.concatenate([loss.null_gradient() for loss in self.losses])
         if self.loss.sqrt_weights is not None and not self.loss.least_squares:
-            self.y_scaled /= self.loss.sqrt_weights
-        self.xy = self.in_balance(self.y_scaled) @ self.x  # This is minus the gradient there.
+            self.null_residual /= self.loss.sqrt_weights
+        self.xy = self.sqrt_weighted(self.null_residual) @ self.x
 
-    def in_balance(self, by_row: Floats) -> Floats:
-        """Multiply by √w, so that plain sums of products are weighted ones.
-
-        `y_scaled` has that factor already.
-        """
+    def sqrt_weighted(self, by_row: Floats) -> Floats:
+        """Multiply by √w along the last axis, so that plain sums of products are weighted ones."""
         return by_row if self.loss.sqrt_weights is None else by_row * self.loss.sqrt_weights
 
 
 class Columns(NamedTuple):
+    """Some terms, with their values in the fold's rows."""
+
     terms: Ints
     xt: Floats  # (terms, rows)
 
@@ -94,44 +113,49 @@ def all_columns(training: Training) -> Columns:
 def columns_for(training: Training, used: Bools) -> Columns:
     """Return these terms alone if they are few. Otherwise return all, which takes no copy."""
     terms = np.flatnonzero(used)
-    return (
-        Columns(terms, training.xt[terms]) if 4 * len(terms) < len(used) else all_columns(training)
-    )
+    if 4 * len(terms) < len(used):
+        return Columns(terms, training.xt[terms])
+    return all_columns(training)
 
 
-def shared(compute: Callable[[Training], Value]) -> Callable[[Training], Value]:
-    """Compute once per Training. (`functools.cached_property` locks all threads on Python 3.11.)"""
+def once_per_fold(compute: Callable[[Training], Value]) -> Callable[[Training], Value]:
+    """Store the function's value in the Training, so that every method can reuse it.
+
+    `functools.cached_property` would lock all threads on Python 3.11.
+    """
 
     @wraps(compute)
     def recall(training: Training) -> Value:
-        if compute not in training.memory:
-            training.memory[compute] = compute(training)
-        return training.memory[compute]
+        if compute not in training.computed:
+            training.computed[compute] = compute(training)
+        return training.computed[compute]
 
     return recall
 
 
-@shared
-def balanced(training: Training) -> Floats:
-    return training.in_balance(training.xt)
+@once_per_fold
+def sqrt_weighted_xt(training: Training) -> Floats:
+    return training.sqrt_weighted(training.xt)
 
 
-@shared
+@once_per_fold
 def gram(training: Training) -> Floats:
-    return balanced(training) @ balanced(training).T
+    """Return X'WX."""
+    return sqrt_weighted_xt(training) @ sqrt_weighted_xt(training).T
 
 
-@shared
+@once_per_fold
 def norms(training: Training) -> Floats:
+    """Return each column's Euclidean norm, without the weights."""
     return np.sqrt(np.vecdot(training.xt, training.xt))
 
 
-@shared
+@once_per_fold
 def designs(training: Training) -> tuple[Design, ...]:
-    """Return the solver's problem for each target."""
+    """Return the solver's problem for each target. Only least squares can have several."""
     if not training.loss.least_squares:
         return (training.loss.design(training.xt, norms(training), training.xy),)
-    xt = balanced(training)
+    xt = sqrt_weighted_xt(training)
     products = gram(training) if training.terms <= training.rows else None
     norm = np.sqrt(np.vecdot(xt, xt) if products is None else products.diagonal())
     targets = zip(training.losses, training.xy[:, None], strict=True)
@@ -143,26 +167,36 @@ def design_of(training: Training, columns: Columns) -> Design:
     whole, (terms, xt) = designs(training)[0], columns
     if len(terms) == training.terms:
         return whole
-    xt = training.in_balance(xt) if training.loss.least_squares else xt
+    xt = training.sqrt_weighted(xt) if training.loss.least_squares else xt
     products = None if whole.gram is None else whole.gram[np.ix_(terms, terms)]
     return whole._replace(
         xt=xt, norm=whole.norm[terms], xy=whole.xy.take(terms, axis=1), gram=products
     )
 
 
-@shared
+def solve_targets(by_target: Iterable[Design], penalties: Penalties) -> tuple[Floats, Floats, int]:
+    """Return the coefficients of all targets, the intercepts, and how many fits did not converge.
+
+    Several targets are fitted by least squares, which has no intercept in the solver.
+    """
+    runs = [solve(design, penalties) for design in by_target]
+    coef = np.concatenate([run.coef for run in runs], axis=1)
+    return coef, runs[0].intercept, sum(run.unconverged for run in runs)
+
+
+@once_per_fold
 def spectrum(training: Training) -> Spectrum:
     """Return the decomposition of the fold's design, which ridge, PCA and PLS share."""
     if training.terms > training.rows:
-        return Spectrum.of_wide(balanced(training), training.y_scaled)
-    return Spectrum.of_gram(balanced(training), gram(training), training.xy)
+        return Spectrum.of_wide(sqrt_weighted_xt(training), training.null_residual)
+    return Spectrum.of_gram(sqrt_weighted_xt(training), gram(training), training.xy)
 
 
-def ridge_path(training: Training, summed: Floats) -> Solutions:
-    """Fit all the terms and targets, at the ridges nλ = `summed`."""
+def ridge_path(training: Training, n_lambda: Floats) -> Solutions:
+    """Fit all the terms and targets at each ridge."""
     if training.loss.least_squares or training.terms > training.rows:
-        return spectrum(training).ridge(training.loss, summed)
-    return solve(designs(training)[0], Penalties.of_ridge(summed, training.terms))
+        return spectrum(training).ridge(training.loss, n_lambda)
+    return solve(designs(training)[0], Penalties.of_ridge(n_lambda, training.terms))
 
 
 def assemble(
@@ -173,9 +207,10 @@ def assemble(
     unconverged: int = 0,
     columns: Columns | None = None,
 ) -> Path:
-    """Make a Path from solutions on these columns, which by default are all the fold's own.
+    """Turn the solver's fits into a Path, in the outcome's own units and without unused terms.
 
-    `coef` is (candidates, width or targets, columns), and is overwritten.
+    `coef` is (candidates, outputs, columns), and is overwritten. The `columns` are by default all
+    the fold's own.
     """
     terms, xt = columns or all_columns(training)
     used = np.flatnonzero(coef.any(axis=(0, 1)))

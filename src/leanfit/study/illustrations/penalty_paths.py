@@ -8,7 +8,7 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.methods.catalogue import METHODS
 from leanfit.methods.method import Method
-from leanfit.methods.shared.sweep import coefficient_path
+from leanfit.methods.shared.illustration import coefficient_path
 from leanfit.study.illustrations.straight_design import StraightDesign
 
 STEPS = 31

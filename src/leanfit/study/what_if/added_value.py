@@ -9,7 +9,7 @@ from leanfit.data.table import Table
 from leanfit.design.encode import Encoder
 from leanfit.design.layout import Layout
 from leanfit.methods.shared.path import Path, gather
-from leanfit.methods.shared.refit import lightest, with_ridges
+from leanfit.methods.shared.refit import with_ridges
 from leanfit.methods.shared.training import Training
 from leanfit.metrics.performance import Estimate
 from leanfit.study.evaluation import RuleEvaluator
@@ -67,7 +67,7 @@ def _with_each(
 
     # The ridge that comes closest to the model's own fit stands for its shrinkage.
     training, free = Training(x, outcome, problem.plan), int(is_free.sum())
-    steps = np.geomspace(lightest(training), _HEAVIEST * len(train), _RIDGE_STEPS)
+    steps = np.geomspace(training.lightest_ridge, _HEAVIEST * len(train), _RIDGE_STEPS)
     ridges = np.union1d(steps, training.loss.ridges)[::-1].copy()
     path = with_ridges(training, ridges, free)
     terms = path.columns(x).T

@@ -1,7 +1,7 @@
 """A beam search finds the best set of measurements within each budget, by ridge regression.
 
-A measurement is a run of columns that are bought together. Given a set S, let M be the Schur
-complement of S in X'X + D, where D holds each column's ridge, and let r be what is left of X'y.
+Each measurement has a run of columns. Given a set S, let M be the Schur complement of S in
+X'X + D, where D holds each column's ridge, and let r be what is left of X'y.
 Adding the columns T, of ridge d, gives them the coefficients b = M_TT⁻¹ r_T. It lowers the sum of
 squares by about r_T'b + d b'b, and adds about |T| - d tr(M_TT⁻¹) degrees of freedom. Sets are
 compared by generalised cross-validation (Golub, Heath and Wahba 1979).
@@ -14,11 +14,11 @@ import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
 
-# So many sets of each length are extended, or fewer where they would hold more cells than this.
-# The `measurements` benchmark shows what that loses against trying every set.
+# The beam has at most so many sets, and their matrices M at most so many cells in all. The
+# `measurements` benchmark shows what that loses against trying every set.
 WIDEST_BEAM, MOST_CELLS = 6, 60_000
 # Less than this share of the sum of squares is rounding.
-EXACT = 1e-12
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,16 @@ class Regression:
     products: Floats  # (columns, columns) M
     scores: Floats  # (columns, outputs) r
     ridge: Floats  # (columns,) the diagonal of D
-    squares: float  # So much is left unexplained, over all outputs.
-    rows: float  # These are the rows, less the degrees of freedom that are spent.
+    squares: float  # the residual sum of squares, over all outputs
+    freedom: float  # the residual degrees of freedom
 
     @property
     def error(self) -> float:
-        """This is proportional to the squared error that is expected on new rows."""
-        return self.squares / self.rows**2
+        """Return the error of generalised cross-validation, up to a constant factor."""
+        return self.squares / self.freedom**2
 
-    def adding(self, columns: slice, squares: float, rows: float) -> Self:
-        """Return the regression with these columns in it, given what it then leaves."""
+    def adding(self, columns: slice, squares: float, freedom: float) -> Self:
+        """Return the regression with these columns in it, given its new `squares` and `freedom`."""
         across = self.products[columns]
         if len(across) == 1:
             weights = across / across[0, columns]
@@ -47,7 +47,7 @@ class Regression:
         # The columns that are in stay invertible, so that all sets can be treated at once.
         products[columns, columns] = np.eye(len(across))
         scores = self.scores - weights.T @ self.scores[columns]
-        return type(self)(products, scores, self.ridge, squares, rows)
+        return type(self)(products, scores, self.ridge, squares, freedom)
 
     def under(self, ridge: Floats) -> Self:
         """Return the same regression under another ridge."""
@@ -62,57 +62,65 @@ def best_sets(
     Measurement m owns the columns `starts[m]:starts[m + 1]`. Sets grow by one at a time, and those
     that have gained most for their price grow on. So no set depends on the other budgets.
     """
+    # Measurements of one width are tried together, each with the indices of its columns.
     widths = np.diff(starts)
     alike = [np.flatnonzero(widths == width) for width in np.unique(widths)]
     groups: list[tuple[Ints, Ints]] = [
         (own, starts[own, None] + np.arange(widths[own[0]])) for own in alike
     ]
-    most = int(np.clip(MOST_CELLS // max(start.products.size, 1), 1, WIDEST_BEAM))
-    best, least = np.zeros((len(budgets), len(prices)), bool), np.full(len(budgets), start.error)
+    beam_width = int(np.clip(MOST_CELLS // max(start.products.size, 1), 1, WIDEST_BEAM))
+    best = np.zeros((len(budgets), len(prices)), bool)
+    least_error = np.full(len(budgets), start.error)
 
-    beam, held = [start], np.zeros((1, len(prices)), bool)
-    while beam and len(budgets) and (held @ prices).min() <= budgets[-1]:
-        squares, rows = _with_one_more(beam, groups, len(prices))
-        errors = np.maximum(squares, EXACT * start.squares) / np.maximum(rows, 1e-9) ** 2
+    beam, members = [start], np.zeros((1, len(prices)), bool)
+    while beam and len(budgets) and (members @ prices).min() <= budgets[-1]:
+        squares, freedom = _with_one_more(beam, groups, len(prices))
+        errors = np.maximum(squares, ROUNDING * start.squares) / np.maximum(freedom, 1e-9) ** 2
         before = np.array([[one.error] for one in beam])
-        parent, added = np.nonzero(~held & (rows >= 1) & (errors < before * (1 - 1e-9)))
+        parent, added = np.nonzero(~members & (freedom >= 1) & (errors < before * (1 - 1e-9)))
         if not len(parent):
             break
-        sets = held[parent]
+        sets = members[parent]
         sets[np.arange(len(sets)), added] = True
         # Single precision keeps rounding from choosing between copies of a column.
         error, cost = errors[parent, added].astype(np.float32).astype(float), sets @ prices
 
         affordable = np.where(cost <= budgets[:, None], error, np.inf)
-        better = affordable.min(axis=1) < least
+        better = affordable.min(axis=1) < least_error
         winners = affordable.argmin(axis=1)[better]
-        best[better], least[better] = sets[winners], error[winners]
+        best[better], least_error[better] = sets[winners], error[winners]
 
-        distinct: dict[bytes, int] = {}
-        for place in np.argsort((error - start.error) / (cost + 1e-100), kind="stable"):
-            distinct.setdefault(sets[place].tobytes(), place)
-            if len(distinct) == most:
-                break
-        growing = list(distinct.values())
+        ranking = np.argsort((error - start.error) / (cost + 1e-100), kind="stable")
+        growing = _first_distinct(sets, ranking, beam_width)
         beam = [
-            beam[i].adding(slice(starts[m], starts[m + 1]), squares[i, m], rows[i, m])
+            beam[i].adding(slice(starts[m], starts[m + 1]), squares[i, m], freedom[i, m])
             for i, m in zip(parent[growing], added[growing], strict=True)
         ]
-        held = sets[growing]
-    return best, least / (start.error or 1.0)
+        members = sets[growing]
+    return best, least_error / (start.error or 1.0)
+
+
+def _first_distinct(sets: Bools, ranking: Ints, count: int) -> list[int]:
+    """Return the first `count` different sets of the ranking. Two parents can give the same set."""
+    distinct: dict[bytes, int] = {}
+    for place in ranking:
+        distinct.setdefault(sets[place].tobytes(), place)
+        if len(distinct) == count:
+            break
+    return list(distinct.values())
 
 
 def _with_one_more(
     beam: list[Regression], groups: list[tuple[Ints, Ints]], measurements: int
 ) -> tuple[Floats, Floats]:
-    """Return the `squares` and `rows` of each regression with each measurement added."""
+    """Return the `squares` and `freedom` of each regression with each measurement added."""
     products, scores = np.array([one.products for one in beam]), np.array([r.scores for r in beam])
-    explained, freedom = np.empty((2, len(beam), measurements))
+    explained, spent = np.empty((2, len(beam), measurements))
     for own, columns in groups:
         square, score = products[:, columns[:, :, None], columns[:, None]], scores[:, columns]
         inverse = 1 / square if columns.shape[1] == 1 else np.linalg.inv(square)
         coef, ridge = inverse @ score, beam[0].ridge[columns[:, 0]]
         explained[:, own] = ((score + ridge[:, None, None] * coef) * coef).sum(axis=(2, 3))
-        freedom[:, own] = columns.shape[1] - ridge * inverse.trace(axis1=2, axis2=3)
-    squares, rows = np.array([(one.squares, one.rows) for one in beam]).T[..., None]
-    return squares - explained, rows - freedom
+        spent[:, own] = columns.shape[1] - ridge * inverse.trace(axis1=2, axis2=3)
+    squares, freedom = np.array([(one.squares, one.freedom) for one in beam]).T[..., None]
+    return squares - explained, freedom - spent
