@@ -27,22 +27,29 @@ def fit(training: Training, wanted: Ints | None = None) -> Path:
     if training.plan.sizing.blocks or len(training.losses) > 1:
         path = fit_subsets(training)
         return path if wanted is None else path.take(wanted)
-    plan, searched = training.plan, _screened(training)
-    allowance, alone, limit = allowances(plan), marginal(training), size_limit(training)
+    plan, allowance = training.plan, allowances(training.plan)
     sizes, _ = grid_rows(wanted, len(allowance), len(refit.ridges_of(plan)))
+    order = _select(training, allowance[sizes].max(initial=-1.0))
+    chosen = np.tile(plan.keep, (len(allowance), 1))
+    chosen[:, order] = plan.prices[order].cumsum() <= allowance[:, None]
+    return refit.refit(training, chosen, wanted)
+
+
+def _select(training: Training, most_cost: float) -> Ints:
+    """Return the variables in their order of entry, as far as this cost and the size limit."""
+    plan, searched = training.plan, _screened(training)
+    alone, limit = marginal(training), size_limit(training)
     terms = np.flatnonzero(plan.by_term(searched))
     columns = Columns(terms, training.xt if searched.all() else training.xt[terms])
     entered = select(
         design_of(training, columns),
-        budget(plan, min(limit.cost, allowance[sizes].max(initial=-1.0)), searched),
+        budget(plan, min(limit.cost, most_cost), searched),
         limit.terms,
         alone.rank[searched] * alone.outputs,
         plan.keep[searched],
         training.lightest_ridge,
     )
-    order, chosen = np.flatnonzero(searched)[entered], np.tile(plan.keep, (len(allowance), 1))
-    chosen[:, order] = plan.prices[order].cumsum() <= allowance[:, None]
-    return refit.refit(training, chosen, wanted)
+    return np.flatnonzero(searched)[entered]
 
 
 def _screened(training: Training) -> Bools:

@@ -2,6 +2,7 @@
 
 Each measurement has a run of columns. Given a set S, let M be the Schur complement of S in
 X'X + D, where D holds each column's ridge, and let r be what is left of X'y.
+
 Adding the columns T, of ridge d, gives them the coefficients b = M_TT⁻¹ r_T. It lowers the sum of
 squares by about r_T'b + d b'b, and adds about |T| - d tr(M_TT⁻¹) degrees of freedom. Sets are
 compared by generalised cross-validation (Golub, Heath and Wahba 1979).

@@ -19,7 +19,7 @@ from leanfit.solver.problem import Penalties
 
 # A single variable has this ridge in the search. It is that of the lightest refit.
 _LIGHT_RIDGE = 0.5
-# A block may have any of these ridges. The heaviest all but leaves it out.
+# A block may have any ridge of this grid. The heaviest all but leaves it out.
 _BLOCK_RIDGES = np.geomspace(_LIGHT_RIDGE, 1e6, 40)
 # A refit's heavier and lighter ridge move a block's own by this factor, which is a judgement.
 _RIDGE_FACTOR = 3.0
@@ -43,6 +43,7 @@ def fit_subsets(training: Training) -> Path:
     coef, intercept, unconverged = _refit(
         training, columns, gram, allowed, noise[firsts], block_ridge
     )
+    # Give each size its set's fits, on the terms instead of the search's columns.
     fits = len(place) * coef.shape[1]
     coef = (coef @ columns.loadings)[place].reshape(fits, coef.shape[2], len(columns.terms))
     penalty = np.tile(ridges_of(plan), len(place)) * training.loss.l2_unit / training.rows
@@ -135,8 +136,8 @@ def _refit(
     of_confounds = np.flatnonzero(training.plan.is_confound(columns.terms[: columns.starts[0]]))
     for place, ridge in enumerate(ridges):
         strength = curvature * _RIDGE_FACTOR ** ((len(ridges) - 1) / 2 - place)
+        # A block's ridge scales with each set's noise. Every column also has a `plain` ridge.
         penalties = Penalties.of_ridge(noise * strength * block_ridge.any(), len(gram), allowed)
-        # `l2` scales the blocks' own ridges with each set's noise. `plain` is added to them.
         plain = np.where(block_ridge > 0, min(ridge, _LIGHT_RIDGE * strength), ridge)
         plain[of_confounds] = training.lightest_ridge
         penalties = penalties._replace(l2_weight=block_ridge, ridge=plain)
