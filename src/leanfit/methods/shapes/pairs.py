@@ -68,7 +68,9 @@ class Pairs:
             np.array(self.constraints.pairs, np.int64).reshape(-1, 2),
             self.constraints.any_pair,
         )
-        for place, (first, second), min_gain in zip(unused, chosen, min_gains, strict=False):
+        for place, (first, second), min_gain in zip(
+            unused.tolist(), chosen, min_gains, strict=False
+        ):
             one, other = (self._factor(effect_of[at], mixes[at]) for at in (first, second))
             product = (values[first] - one.offset) * (values[second] - other.offset)
             squared = self._write(place, one, other, product)

@@ -45,7 +45,7 @@ class SearchColumns:
         widths = _widths(np.diff(firsts, append=len(free)), is_block, room, training.rows)
         searched = _promising(training, free, firsts, widths, room)
 
-        parts = [np.flatnonzero(kept), *(free[firsts[m] : ends[m]] for m in searched)]
+        parts: list[Ints] = [np.flatnonzero(kept), *(free[firsts[m] : ends[m]] for m in searched)]
         starts = len(parts[0]) + np.append(0, widths[searched].cumsum())
         xt, loadings = _columns(training, parts, starts)
         terms = np.concatenate(parts)
