@@ -123,8 +123,10 @@ def _remote(command: list[str | Path], problem: Lasso, stack: ExitStack) -> Solv
         return stack.enter_context(subprocess.Popen(given, env=os.environ | ONE_CORE, **pipes))
 
     def solve(variant: str, tolerance: float, calls: int) -> tuple[float, Floats]:
-        print(variant, tolerance, calls, file=server().stdin, flush=True)
-        spent = float(server().stdout.readline())
+        process = server()
+        assert process.stdout
+        print(variant, tolerance, calls, file=process.stdin, flush=True)
+        spent = float(process.stdout.readline())
         return spent, np.fromfile(folder / "coef").reshape(-1, problem.x.shape[1])
 
     return solve

@@ -143,7 +143,9 @@ class Survival(Scenario):
 
     def sample(self, rng: np.random.Generator) -> pd.DataFrame:
         frame, linear = self._columns(rng)
-        rates = [self.censored / (1 - self.censored), np.exp(linear), self.competing / 2 + 1e-12]
+        # The first to come of censoring (0), the event (1) and a competing one (2) is the status.
+        censoring, competing = self.censored / (1 - self.censored), self.competing / 2 + 1e-12
+        rates = np.broadcast_arrays(censoring, np.exp(linear), competing)
         ends = np.array([rng.exponential(size=len(frame)) / rate for rate in rates]) ** 0.7
         return frame.assign(time=ends.min(axis=0), **{TARGET: ends.argmin(axis=0)})
 

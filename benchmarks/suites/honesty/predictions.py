@@ -95,7 +95,7 @@ class LinearTruth:
         return self.risks((x[:, own] @ slopes)[:, None] + residuals).mean(axis=1)
 
 
-def _counts(linear: Floats, rng: np.random.Generator) -> dict[str, Floats]:
+def _counts(linear: Floats, rng: np.random.Generator) -> dict[str, np.ndarray]:
     years, frailty = rng.uniform(0.3, 4, len(linear)), rng.gamma(4, 1 / 4, len(linear))
     return {"y": rng.poisson(years * frailty * np.exp(linear)), "years": years}
 

@@ -82,20 +82,23 @@ def _fresh_score(table: pd.DataFrame, columns: list[str], setting: MarkerSetting
 
 
 def _coverage(setting: MarkerSetting, tables: int, seed: int) -> RowCells:
-    given = {"added_value": list(MARKERS), "metric": "auroc" if setting.event else "rmse"}
+    given: dict[str, Any] = {"added_value": list(MARKERS), "repeats": 3}
+    given |= {"metric": "auroc" if setting.event else "rmse"}
     given |= {"keep": "*"} if setting.fixed else {"method": "stepwise"}
-    given |= {"groups": "person" if setting.per_group > 1 else "none", "repeats": 3}
+    given |= {"groups": "person" if setting.per_group > 1 else "none"}
     held, found = np.zeros(len(MARKERS)), 0
     for index in range(tables):
         table = _with_markers(np.random.default_rng([seed, index, setting.rows]), setting)
         result = bare_study(table[: setting.rows], target="y", jobs=1, **given)
         names = list(result.choices[result.recommended].model.names)
         without = _fresh_score(table, names, setting)
-        intervals = {marker: result.what_if.added_value[marker].interval for marker in MARKERS}
-        for place, (marker, (low, high)) in enumerate(intervals.items()):
+        for place, marker in enumerate(MARKERS):
+            interval = result.what_if.added_value[marker].interval
+            assert interval is not None
+            low, high = interval
             held[place] += low <= _fresh_score(table, [*names, marker], setting) - without <= high
-        low, high = intervals["strong"]
-        found += low > 0 if setting.event else high < 0
+            if marker == "strong":
+                found += low > 0 if setting.event else high < 0  # A lower RMSE is a gain.
     shares = [f"{one / tables:.0%}" for one in (*held, found)]
     return [*shares, met_or_missed("90%", held.min() >= 0.9 * tables)]
 
@@ -109,8 +112,8 @@ def _sum_of_effects(seed: list[int], rows: int, columns: int, effects: int) -> p
 
 def _trends(rows: int, columns: int, effects: int, tables: int, seed: int) -> RowCells:
     each = (_sum_of_effects([seed, index], rows, columns, effects) for index in range(tables))
-    results = (bare_study(table, target="y", jobs=1) for table in each)
-    seen = Counter(result.what_if.learning_curve.rising for result in results)
+    curves = (bare_study(table, target="y", jobs=1).what_if.learning_curve for table in each)
+    seen = Counter(curve.rising if curve else None for curve in curves)
     return [seen[True], seen[False], seen[None]]
 
 

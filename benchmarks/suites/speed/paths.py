@@ -70,7 +70,7 @@ def _race(workload: Workload, bench: Bench) -> RowCells:
         # A peer that is still inaccurate when it takes this long is not tuned further.
         to_beat = max(10 * seconds, 3.0)
         rivals, calls = _rivals(problem, to_beat, bench, stack), calls_for(seconds)
-        turns = {"leanfit": lambda: ours(calls)[0]}
+        turns: dict[object, Callable[[], float]] = {"leanfit": lambda: ours(calls)[0]}
         turns |= {rival: partial(_turn, *rival) for rival in rivals}
         if workload.gram_floor:
             turns["Gram"] = lambda: per_call(lambda: problem.x.T @ problem.x, calls)[0]
