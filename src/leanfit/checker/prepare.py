@@ -142,6 +142,7 @@ def _dataset(sample: Sample, roles: Roles, options: Options, inquiry: Inquiry) -
         return None
 
     # The predictors are read last, since reading them uses up the cells.
+    given_columns = tuple(cells.names)
     extras = _read_extras(sample, roles, options, inquiry)
     written = how_written(cells, list(roles.numeric))
     typed, buffer, at_limit = read_predictors(cells, rows, roles, options)
@@ -191,6 +192,7 @@ def _dataset(sample: Sample, roles: Roles, options: Options, inquiry: Inquiry) -
         costs=costs,
         blocks=restricted_to(extras.blocks, names),
         rows_dropped=sample.dropped,
+        given_columns=given_columns,
         set_aside=checked.set_aside,
         missing_codes=_missing_codes_in_use(names, outcome, roles),
         written=written,

@@ -147,6 +147,8 @@ class Dataset:
         Whether each variable is in every model, and what it or its block costs.
     blocks
         The variables of each block.
+    given_columns
+        The names of all the columns that were given, whether the study uses them or not.
     set_aside
         Why each column was set aside, as a kind of finding.
     missing_codes
@@ -176,6 +178,7 @@ class Dataset:
     costs: Floats | None = None
     blocks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     rows_dropped: int = 0
+    given_columns: tuple[str, ...] = ()
     set_aside: Mapping[str, str] = field(default_factory=dict)
     missing_codes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     written: Written | None = None

@@ -85,7 +85,7 @@ class _Columns:
     def __init__(self, dataset: Dataset) -> None:
         self.table, self.variables = dataset.table, dataset.table.variables
         self._index = {variable.name: index for index, variable in enumerate(self.variables)}
-        self._names = Names([*self._index, *dataset.set_aside, *dataset.outcome.names])
+        self._names = Names([*self._index, *dataset.given_columns])
 
     def find(self, name: str, option_name: str) -> int:
         found = self._names.find(name, option_name)
