@@ -1,4 +1,8 @@
-"""The scikit-learn face: `fit` runs the study's selection, on inner cross-validation alone."""
+"""The scikit-learn estimators. `fit` chooses a model as a study does, but scores nothing.
+
+`base.py` has the fit that they share, and `inputs.py` reads scikit-learn's arguments. Each
+estimator says only how its y is read and what it predicts.
+"""
 
 from leanfit.estimators.classifier import LeanClassifier
 from leanfit.estimators.regressor import LeanRegressor

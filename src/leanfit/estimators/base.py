@@ -1,5 +1,6 @@
-"""What the estimators share: their parameters, the fit, and the choice of columns."""
+"""What the estimators share: their parameters, the fit, the chosen columns and their slopes."""
 
+from collections.abc import Sequence
 from dataclasses import field, make_dataclass, replace
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, _safe_indexing, check_array, check_consistent_length, column_or_1d
+from sklearn.utils import Tags, _safe_indexing, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from leanfit.arrays import Bools, Floats
@@ -16,9 +17,11 @@ from leanfit.data.cells import Cells
 from leanfit.data.outcome import Outcome
 from leanfit.data.reading.read import read
 from leanfit.errors import InputError
-from leanfit.estimators.inputs import as_frame, numbers_as_numbers, target_names, with_groups
-from leanfit.estimators.line import line_of
+from leanfit.estimators import inputs
 from leanfit.families import arrays
+from leanfit.model.definition.fields import Categorical, Numeric
+from leanfit.model.definition.shapes import Line
+from leanfit.model.fitted import Model
 from leanfit.model.prediction.inputs import typed_table
 from leanfit.model.prediction.predict import linear_predictor, predict_table
 from leanfit.settings import FileOptions, Options
@@ -39,9 +42,13 @@ _Parameters: Any = make_dataclass(
     eq=False,
 )
 
+_NO_LINE = "There is no coef_ or intercept_, since {}. model_.table() lists every coefficient."
 
-class Lean(_Parameters, SelectorMixin, BaseEstimator):
+
+class LeanEstimator(_Parameters, SelectorMixin, BaseEstimator):
     """The base of the estimators. A subclass says how y is read and what is predicted."""
+
+    _columns: Sequence[str]  # These are the names of the columns that `fit` saw.
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Choose the variables by inner cross-validation, and fit their model to all rows.
@@ -68,20 +75,14 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
             name = type(self).__name__
             raise InputError(f"{name} requires y to be passed, but the target y is None.")
         cells = self._cells(X, reset=True)
-        outcome = self._outcome(y, target_names(y, cells.names), options)
+        outcome = self._outcome(y, inputs.target_names(y, cells.names), options)
         check_consistent_length(cells.positions, outcome.values, groups)
         if not hasattr(self, "feature_names_in_"):
-            options = numbers_as_numbers(options, cells)
+            options = inputs.declare_numeric(options, cells)
         if groups is not None:
-            cells, options = with_groups(cells, groups, options)
+            cells, options = inputs.with_groups(cells, groups, options)
         if sample_weight is not None:
-            weights = check_array(
-                sample_weight, dtype=float, ensure_2d=False, ensure_non_negative=True
-            )
-            check_consistent_length(weights := column_or_1d(weights), outcome.values)
-            if not len(rows := np.flatnonzero(weights)):
-                raise InputError("sample_weight is zero in every row, so there is nothing to fit.")
-            cells, outcome = cells.take(rows), outcome.take(rows).weighted(weights[rows])
+            cells, outcome = inputs.with_weights(cells, outcome, sample_weight)
         outcome = arrays.ready(outcome, options)
 
         dataset, _ = prepare(cells, options, outcome)
@@ -120,9 +121,10 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
 
     def _line(self) -> tuple[Floats, Floats]:
         check_is_fitted(self)
-        return line_of(self.model_, self._columns)
+        return _line_of(self.model_, self._columns)
 
     def _outcome(self, y: Any, names: tuple[str, ...], options: Options) -> Outcome:
+        """Read y, whose columns have these names, and note what `predict` must know of it."""
         raise NotImplementedError
 
     def _linear_predictor(self, X: Any) -> Floats:
@@ -148,14 +150,14 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
                 estimator=self,
             )
             validate_data(self, array, reset=reset, skip_check_array=True)
-            frame = as_frame(array)
+            frame = inputs.as_frame(array)
         cells = read(frame, (), FileOptions())
         named = hasattr(self, "feature_names_in_")
         if reset:
             self._columns = cells.names if named else [f"x{i}" for i in range(self.n_features_in_)]
         columns = dict(zip(self._columns, cells.columns.values(), strict=True))
-        header = dict(zip(self._columns, cells.header.values(), strict=True))
-        return replace(cells, columns=columns, header=header if named else {n: n for n in columns})
+        written = cells.header.values() if named else self._columns
+        return replace(cells, columns=columns, header=dict(zip(columns, written, strict=True)))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -164,3 +166,30 @@ class Lean(_Parameters, SelectorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _line_of(model: Model, columns: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return the slopes (outputs, columns) and intercepts (outputs,), in the columns' units."""
+    if model.pairs:
+        raise AttributeError(_NO_LINE.format("the model has pairs"))
+    slopes, intercept = np.zeros((len(model.intercept), len(columns))), np.array(model.intercept)
+    position = {name: i for i, name in enumerate(columns)}
+    for variable in model.variables:
+        slope, at_zero = _as_line(variable)
+        slopes[:, position[variable.name]] = slope
+        intercept += at_zero
+    return slopes, intercept
+
+
+def _as_line(variable: Numeric | Categorical) -> tuple[Floats, Floats]:
+    """Return the variable's slope for each output, and what it contributes at 0."""
+    if isinstance(variable, Numeric):
+        line = variable.shape
+        if not isinstance(line, Line):
+            raise AttributeError(_NO_LINE.format(f"{variable.name} is bent"))
+        return np.array(line.slope), -np.multiply(line.slope, line.centre)
+    if variable.numbered and len(variable.levels) == 2:
+        (x0, y0), (x1, y1) = ((float(x), np.array(y)) for x, y in variable.levels.items())
+        slope = (y1 - y0) / (x1 - x0)
+        return slope, y0 - slope * x0
+    raise AttributeError(_NO_LINE.format(f"{variable.name} has levels and so no single slope"))

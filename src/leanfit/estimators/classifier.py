@@ -9,27 +9,27 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from leanfit.arrays import Floats
+from leanfit.arrays import Floats, Ints
 from leanfit.data.outcome import Outcome
 from leanfit.errors import InputError
-from leanfit.estimators.base import Lean
+from leanfit.estimators.base import LeanEstimator
 from leanfit.families import arrays
 from leanfit.link import LOGIT
 from leanfit.settings import Options
 
 
-class LeanClassifier(ClassifierMixin, Lean):
+class LeanClassifier(ClassifierMixin, LeanEstimator):
     """A small, calibrated logistic model of two classes, or a multinomial one of more.
 
     X is an array, or a pandas or Polars frame that may hold text and blanks. No variable is kept
-    unless the best inner loss clearly beats no model's. It is also a feature selector: `transform`
-    keeps the chosen columns.
+    unless a study of one repeat would find a signal. The estimator is also a feature selector:
+    `transform` keeps the chosen columns.
 
     Parameters
     ----------
     tolerance, max_size, rule
         Give one of these to choose the model, as in `Study.model`. The default is `tolerance=0.05`.
-    method, metric, protocol, keep, block, costs, impute, inner_folds, seed
+    method, metric, protocol, keep, confound, block, costs, impute, inner_folds, seed
         These say how to fit, as in `leanfit.run`. None leaves an option at its default.
     shape, pairs, monotone, points
         These allow more than lines. With none of them, every number acts through a plain line.
@@ -58,9 +58,11 @@ class LeanClassifier(ClassifierMixin, Lean):
     >>> estimator.variables_, estimator.predict_proba(X_new)
     """
 
+    _codes: Ints  # Each of `classes_` has this code in the model.
+
     def _outcome(self, y: Any, names: tuple[str, ...], options: Options) -> Outcome:
-        kind = getattr(y, "dtype", None)
-        ordered = isinstance(kind, pd.CategoricalDtype) and kind.ordered
+        dtype = getattr(y, "dtype", None)
+        ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
         ranked = list(y.dtype.categories) if ordered else None
         y = column_or_1d(y, warn=True)
         if (blank := pd.isna(y)).any():
@@ -69,13 +71,13 @@ class LeanClassifier(ClassifierMixin, Lean):
             y = pd.Series(y).infer_objects().to_numpy()
         check_classification_targets(y)
         self.classes_ = np.unique(y)
-        outcome, self._places = arrays.of_classes(names, y, ranked, options.family)
+        outcome, self._codes = arrays.of_classes(names, y, ranked, options.family)
         return outcome
 
     @property
     def _sign(self) -> float:
-        """The model's event may be either of two classes, and scikit-learn's is the second."""
-        return -1.0 if self._places.tolist() == [1, 0] else 1.0
+        """Return −1 if the model's event is the first of two classes, unlike scikit-learn's."""
+        return -1.0 if self._codes.tolist() == [1, 0] else 1.0
 
     @property
     def coef_(self) -> Floats:
@@ -118,10 +120,21 @@ class LeanClassifier(ClassifierMixin, Lean):
         """
         check_is_fitted(self)
         if len(self.classes_) > 2:
-            return self._predictions(X)[:, self._places]
+            return self._predictions(X)[:, self._codes]
         return LOGIT.mean(np.outer(self.decision_function(X), [-1, 1]))
 
     def predict(self, X: Any) -> Any:
-        """Predict the most probable class for each row of X."""
+        """Predict the most probable class.
+
+        Parameters
+        ----------
+        X : array or frame
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            One of `classes_` for each row.
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]

@@ -7,12 +7,12 @@ from sklearn.utils import Tags, check_array
 
 from leanfit.arrays import Floats
 from leanfit.data.outcome import Outcome
-from leanfit.estimators.base import Lean
+from leanfit.estimators.base import LeanEstimator
 from leanfit.families import arrays
 from leanfit.settings import Options
 
 
-class LeanRegressor(RegressorMixin, Lean):
+class LeanRegressor(RegressorMixin, LeanEstimator):
     """A small linear model of one or several numeric targets.
 
     X is an array, or a pandas or Polars frame that may hold text and blanks. The estimator is also
@@ -35,7 +35,14 @@ class LeanRegressor(RegressorMixin, Lean):
         The slopes in the units of X, if the model is a plain line.
     intercept_ : float or ndarray of shape (targets,)
         The intercept of that line.
+
+    Examples
+    --------
+    >>> estimator = leanfit.LeanRegressor(tolerance=0.01).fit(X, y)
+    >>> estimator.variables_, estimator.predict(X_new)
     """
+
+    _target_shape: tuple[int, ...]  # This is the shape of one row of y, which predictions keep.
 
     def _outcome(self, y: Any, names: tuple[str, ...], options: Options) -> Outcome:
         y = check_array(y, dtype=float, ensure_2d=False, input_name="y", estimator=self)

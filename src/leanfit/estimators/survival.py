@@ -9,13 +9,13 @@ from leanfit.arrays import Floats
 from leanfit.data.outcome import Outcome
 from leanfit.data.write import free_name
 from leanfit.errors import InputError
-from leanfit.estimators.base import Lean
+from leanfit.estimators.base import LeanEstimator
 from leanfit.families import arrays
 from leanfit.families.catalogue import family_of
 from leanfit.settings import Options
 
 
-class LeanSurvival(Lean):
+class LeanSurvival(LeanEstimator):
     """A small Cox model of the time to an event.
 
     y is a structured array, as in scikit-survival: whether the event was seen, and then the time.
@@ -36,6 +36,11 @@ class LeanSurvival(Lean):
         These are as in `LeanClassifier`.
     coef_ : ndarray of shape (columns,)
         The log hazard ratios in the units of X, if the model is a plain line.
+
+    Examples
+    --------
+    >>> y = np.rec.fromarrays([died, years], names=["died", "years"])
+    >>> leanfit.LeanSurvival(horizon=5).fit(X, y).predict_risk(X_new)
     """
 
     def _outcome(self, y: Any, names: tuple[str, ...], options: Options) -> Outcome:
@@ -58,7 +63,18 @@ class LeanSurvival(Lean):
         return self._line()[0][0]
 
     def predict(self, X: Any) -> Floats:
-        """Predict a risk score, as in scikit-survival: the log hazard, up to a constant."""
+        """Predict a risk score, as in scikit-survival.
+
+        Parameters
+        ----------
+        X : array or frame
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The log hazard, up to a constant. A higher score means an earlier event.
+        """
         return self._linear_predictor(X)[:, 0]
 
     def predict_risk(self, X: Any, horizon: float | None = None) -> Floats:
@@ -79,7 +95,22 @@ class LeanSurvival(Lean):
         return self._predictions(X, horizon)[:, 0]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return Harrell's C index on these rows, which is 0.5 for chance and 1 at best."""
+        """Measure how well the risk scores rank these rows.
+
+        Parameters
+        ----------
+        X : array or frame
+            Rows with the columns that `fit` saw.
+        y : structured array of shape (rows,)
+            Whether each row's event was seen, and its time.
+        sample_weight : array-like of shape (rows,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            Harrell's C index, which is 0.5 for chance and 1 at best.
+        """
         outcome, linear = self._times(y), self.predict(X)
         check_consistent_length(outcome.values, linear, sample_weight)
         if sample_weight is not None:
