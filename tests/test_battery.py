@@ -1,5 +1,6 @@
 """What must hold for every family and method, shapes included."""
 
+import operator
 from dataclasses import replace
 from functools import cache
 
@@ -14,6 +15,7 @@ from leanfit.families.catalogue import FAMILIES
 from leanfit.methods.catalogue import METHODS
 from leanfit.metrics.predicted import Predicted
 from leanfit.model.file import encode
+from leanfit.study.execution.processes import Process, WorkerPool
 from leanfit.study.folds.fold import Refit, run_fold
 from leanfit.study.models.final_model import ModelMaker
 from leanfit.study.run import run_study
@@ -28,7 +30,7 @@ pytestmark = [
 
 
 def table_of(family, seed=0):
-    """With a bend in `dose`, blanks, a special value and weights."""
+    """Return a table with a bend in `dose`, blanks, a special value and weights."""
     table = with_outcome(family, 240, seed, blanks=0.05)
     table["dose"] = np.exp(table.dose / 4).round(2)
     table.loc[::20, "age"] = -9
@@ -115,7 +117,7 @@ def test_in_each_metric_whole_weights_are_repeated_rows(family):
         assert metric.resampled(outcome, predicted, once)[metric.name][:, 0] == pytest.approx(
             expected
         )
-    if outcome.time is not None:  # an event's copies would tie, which Efron's slope allows for
+    if outcome.time is not None:  # An event's copies would tie, which Efron's slope allows for.
         weights = np.where(outcome.values[:, 0] == 1, 1, weights)
         outcome, copies = outcome.weighted(1.0 * weights), np.arange(240).repeat(weights)
         repeated = replace(outcome, weights=None, score_weights=None).take(copies)
@@ -136,7 +138,18 @@ def cluster():
         yield client.scheduler.address
 
 
-def test_threads_processes_a_cluster_and_resuming_give_the_same_bytes(family, cluster, request):
+@pytest.fixture(scope="module")
+def in_a_process():
+    """Return a function that makes a call in a worker process, which all the families share."""
+    process = Process()
+    process.ask(operator.call)  # It keeps this in place of one problem, and passes it on first.
+    yield lambda function, *arguments: process.ask(operator.call, function, *arguments)
+    process.end()
+
+
+def test_threads_processes_a_cluster_and_resuming_give_the_same_bytes(
+    family, cluster, in_a_process, monkeypatch
+):
     problem = problem_for(family, table_of(family), repeats=1, folds=3)
     settings = replace(problem.settings, resamples=4, reference=False)
 
@@ -153,6 +166,13 @@ def test_threads_processes_a_cluster_and_resuming_give_the_same_bytes(family, cl
         outputs(jobs=1, progress=interrupt)
     assert outputs(jobs=2) == expected
     assert outputs(jobs=2) == outputs(scheduler=cluster) == expected
-    asked = request.getfixturevalue("asked")
-    assert outputs(jobs=2) == expected
-    assert run_fold in [function for _, function in asked]
+
+    sent = []
+
+    def compute(pool, function, *arguments):
+        sent.append(function)
+        return in_a_process(function, pool._problem, *arguments)
+
+    monkeypatch.setattr(WorkerPool, "compute", compute)
+    assert outputs(jobs=1) == expected
+    assert run_fold in sent

@@ -3,17 +3,16 @@
 import re
 import shlex
 import shutil
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import leanfit
-from leanfit.cli.main import main
 from leanfit.flags import flag
 from leanfit.settings import Options
 from leanfit.study.planning import effort
+from tests.command import exit_code
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,9 +26,11 @@ def examples(page):
 
 @pytest.fixture
 def readers_folder(public_tables, tmp_path, monkeypatch):
-    """The files that the examples name. Studies are cut to one repeat, to keep this quick."""
+    """Write the files that the examples name, and cut studies to one repeat and few resamples."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(effort, "EFFORT", 1)
+    monkeypatch.setattr(effort, "FEWEST_STABILITY_RESAMPLES", 4)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # A study then takes one core by default.
     shutil.copytree(ROOT / "docs/examples", tmp_path, dirs_exist_ok=True)
     heart = pd.read_csv(public_tables / "heart.csv")
     for name, table in {"heart": heart, "new": heart[:9], "next-year": heart[::3]}.items():
@@ -39,17 +40,15 @@ def readers_folder(public_tables, tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("readers_folder")
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_the_examples_run(page, monkeypatch, capsys):
+def test_the_examples_run(page, capsys):
     for language, code in examples(page):
         if language == "python":
             exec(code, {})
             continue
         for line in code.splitlines():
             if line.startswith("leanfit "):
-                monkeypatch.setattr(sys, "argv", shlex.split(line, comments=True))
-                with pytest.raises(SystemExit) as end:
-                    main()
-                assert end.value.code == 0, f"{line}\n{capsys.readouterr().err}"
+                _, *words = shlex.split(line, comments=True)
+                assert exit_code(*words) == 0, f"{line}\n{capsys.readouterr().err}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -15,7 +15,7 @@ from leanfit.files import write_folder
 from tests.data.plain import clean
 
 TABLE = clean().assign(y=lambda table: 3 * table.dose + table.y)
-QUICK = {"method": "stepwise", "shape": "line", "repeats": 1, "jobs": 1}
+QUICK = {"method": "stepwise", "shape": "line", "repeats": 1, "folds": 2, "jobs": 1}
 
 
 @pytest.fixture

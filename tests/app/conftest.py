@@ -1,3 +1,5 @@
+"""One app serves all of these tests, and one finished study is shared among them."""
+
 import pytest
 
 from tests.app.server import QUICK, Server

@@ -5,7 +5,6 @@ import http.client
 import io
 import re
 import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -14,15 +13,17 @@ import psutil
 from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.test import encode_multipart
 
-LEANFIT = [sys.executable, "-c", "from leanfit.cli.main import main; main()"]
+from tests.command import LEANFIT
+
 QUICK = {"repeats": "1", "jobs": "1"}
 
 
 def until(condition, seconds=180):
+    """Wait until the condition returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "It never came true."
-        time.sleep(0.02)
+        time.sleep(0.1)
     return found
 
 
@@ -38,6 +39,8 @@ def have_ended(processes):
 
 @dataclass
 class Reply:
+    """The server's answer to a request for `path`."""
+
     status: int
     headers: http.client.HTTPMessage
     body: bytes
@@ -62,6 +65,8 @@ class Reply:
 
 
 class Server:
+    """A running app, which ends with the `with` block."""
+
     def __init__(self, folder, *arguments, env=None):
         self.folder = folder
         command = [*LEANFIT, "app", "--folder", str(folder), *(arguments or ["--no-browser"])]
@@ -99,6 +104,7 @@ class Server:
         return reply
 
     def post(self, path, values=None, **files):
+        """Send a form, whose files are pairs of a name and bytes, and follow its redirect."""
         values = MultiDict(values or {})
         for name, (file_name, content) in files.items():
             values[name] = FileStorage(io.BytesIO(content), file_name)
@@ -111,6 +117,7 @@ class Server:
         )
 
     def fill(self, study, step, go, **fields):
+        """Fill in these fields of a step, and press the button that leads to the step `go`."""
         return self.post(f"study/{study}/{step}", {"field": list(fields), "go": go, **fields})
 
     def asked(self, table, target, name="table.csv"):
@@ -120,6 +127,7 @@ class Server:
         return study
 
     def finished(self, study):
+        """Wait until the study has its result."""
         until(lambda: b"ended" in self.get(f"study/{study}/progress").body)
         page = self.get(f"study/{study}/")
         assert page.path.endswith("/result"), page.text

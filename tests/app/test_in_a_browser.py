@@ -18,6 +18,7 @@ from tests.app.server import QUICK, Server
 from tests.app.tables import trial, ward
 
 MARKUP = "<img src=x onerror=alert(1)><i>"
+# This script lists what would trouble a screen reader or a zoomed window, and any injected markup.
 FAULTS = """
 const faults = [...document.querySelectorAll("input:not([type=hidden]), select")]
   .filter((one) => !one.labels.length && !one.ariaLabel).map((one) => `${one.name} has no label`);
@@ -36,11 +37,13 @@ return document.body.innerText;
 
 @dataclass
 class User:
+    """Someone at a browser, who finds each control by the words on it."""
+
     browser: object
     server: Server
 
     def until(self, condition):
-        wait = WebDriverWait(self.browser, 180, 0.03, ignored_exceptions=[WebDriverException])
+        wait = WebDriverWait(self.browser, 180, 0.1, ignored_exceptions=[WebDriverException])
         return wait.until(lambda _: condition())
 
     def find(self, css):

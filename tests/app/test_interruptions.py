@@ -8,8 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.app.server import LEANFIT, QUICK, Server, have_ended, until
+from tests.app.server import QUICK, Server, have_ended, until
 from tests.app.tables import ward
+from tests.command import LEANFIT
 
 ENDLESS = {"repeats": "200", "jobs": "2"}
 STORED = Path(__file__).with_name("stored")
@@ -33,7 +34,7 @@ def test_a_cancelled_study_gives_way_and_a_killed_one_can_be_run_again(server):
     processes[0].kill()
     until(lambda: "the memory ran out" in server.get(f"study/{killed}/run").text)
     until(lambda: have_ended(processes))
-    server.fill(killed, "wishes", "run", **QUICK)
+    server.fill(killed, "wishes", "run", method="kbest", **QUICK)
     server.finished(killed)
 
 

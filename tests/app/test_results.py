@@ -4,25 +4,21 @@ import html
 import io
 import re
 import shlex
-import sys
 import zipfile
 
 import pytest
 
-from leanfit.cli.main import main
 from tests.app.tables import ward
+from tests.command import exit_code
 
 
 @pytest.fixture
 def command(tmp_path, monkeypatch):
-    """Runs a command in a folder of its own."""
+    """Run a command in a folder of its own, and expect it to succeed."""
     monkeypatch.chdir(tmp_path)
 
     def run(*words):
-        monkeypatch.setattr(sys, "argv", list(map(str, words)))
-        with pytest.raises(SystemExit) as end:
-            main()
-        assert end.value.code == 0
+        assert exit_code(*words) == 0
 
     return run
 
@@ -33,7 +29,9 @@ def test_the_command_that_is_shown_gives_the_same_files(server, finished, comman
     )
     for file in (server.folder / finished).glob("files/*/*"):
         (tmp_path / file.name).write_bytes(file.read_bytes())
-    command(*shlex.split(html.unescape(shown[1])), "--out", "again", "--jobs", 1)
+    program, *words = shlex.split(html.unescape(shown[1]))
+    assert program == "leanfit"
+    command(*words, "--out", "again", "--jobs", 1)
     archive = zipfile.ZipFile(io.BytesIO(server.get(f"study/{finished}/folder").body))
     got = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
     for name in ("summary.json", "model.json", "report.html"):
@@ -50,7 +48,7 @@ def test_every_export_that_is_offered_is_the_commands(server, finished, command,
     assert {"xlsx", "sql", "python", "r", "latex"} <= set(offered)
     assert all(server.get(f"study/{finished}/export/{name}").status == 200 for name in offered)
     model = server.folder / finished / "result"
-    command("leanfit", "export", model, "--table", "ward", "--reasons", 1, "-o", "model.sql")
+    command("export", model, "--table", "ward", "--reasons", 1, "-o", "model.sql")
     query = server.get(f"study/{finished}/export/sql?table=ward&reasons=1&dialect=")
     assert query.body == (tmp_path / "model.sql").read_bytes()
     assert "not 'access'" in server.get(f"study/{finished}/export/sql?dialect=access").text
@@ -59,9 +57,9 @@ def test_every_export_that_is_offered_is_the_commands(server, finished, command,
 def test_new_rows_are_scored_tested_and_adjusted_to(server, finished, command, tmp_path):
     ward(seed=1).to_csv("new.csv", index=False, sep=";", decimal=",")
     model, use = server.folder / finished / "result", f"study/{finished}/use"
-    command("leanfit", "predict", model, "new.csv", "-o", "scored.csv")
-    command("leanfit", "validate", model, "new.csv", "-o", "tested")
-    command("leanfit", "update", model, "new.csv", "-o", "adjusted.json")
+    command("predict", model, "new.csv", "-o", "scored.csv")
+    command("validate", model, "new.csv", "-o", "tested")
+    command("update", model, "new.csv", "-o", "adjusted.json")
     server.post(use, table=("new.csv", (tmp_path / "new.csv").read_bytes()))
     for task, file in {
         "score": "scored.csv",
@@ -88,8 +86,8 @@ def test_any_model_of_the_study_can_be_used_and_exported(server, finished, comma
     best = result / "models" / "best.json"
     assert best.read_bytes() != (result / "model.json").read_bytes()
     ward(5, seed=1).to_csv("new.csv", index=False)
-    command("leanfit", "predict", best, "new.csv", "-o", "scored.csv")
-    command("leanfit", "export", best, "-o", "model.py")
+    command("predict", best, "new.csv", "-o", "scored.csv")
+    command("export", best, "-o", "model.py")
     page = server.post(f"{study}/use", table=("new.csv", (tmp_path / "new.csv").read_bytes()))
     assert "within 10% (recommended): age" in page.text
 

@@ -5,6 +5,7 @@ import pytest
 from leanfit.app.worker import StudyOrder, rehearse, run_order
 from leanfit.errors import InputError
 from leanfit.study.execution import resume
+from tests.app.server import QUICK
 from tests.app.tables import ward
 
 
@@ -32,7 +33,7 @@ def test_a_rehearsal_gives_way_to_a_study():
 
 
 def test_a_stopped_study_keeps_its_folds_in_its_own_folder_until_it_has_finished(folder):
-    order = StudyOrder("ward.csv", {"target": "fell", "method": "kbest", "repeats": 1, "jobs": 1})
+    order = StudyOrder("ward.csv", {"target": "fell", "method": "kbest", "folds": 2, **QUICK})
     (study := folder / "study").mkdir()
 
     def stop_once_saved(_):

@@ -3,19 +3,20 @@
 import os
 import shutil
 import subprocess
-import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
+import vl_convert
 
-from leanfit.cache import cache_folder
-from leanfit.cli.main import main
+from leanfit.report import page
+from tests.command import LEANFIT, exit_code
 from tests.disks import cut_short, damage_all, refusing_as_windows_does
 from tests.tables import clinic
 
 pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 
-RUN = "run clinic.csv --target y --repeats 1 --jobs 1 --method lasso --out out"
+RUN = "run clinic.csv --target y --repeats 1 --folds 2 --jobs 1 --method lasso --out out"
 COMMANDS = [
     "--help",
     "--version",
@@ -29,12 +30,7 @@ COMMANDS = [
 
 
 def call(line, **streams):
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as end:
-        patch.setattr(sys, "argv", ["leanfit", *line.split()])
-        for name, stream in streams.items():
-            patch.setattr(sys, name, stream)
-        main()
-    return end.value.code or 0
+    return exit_code(*line.split(), **streams)
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +41,14 @@ def studied(tmp_path_factory):
         clinic().to_csv("clinic.csv", index=False)
         assert call(RUN) == 0
     return folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_bundle():
+    """Bundle the charts' script only once for all the tests without a cache, since that is slow."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(vl_convert, "javascript_bundle", cache(vl_convert.javascript_bundle))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -92,8 +96,8 @@ def test_closed_streams_matter_only_where_they_are_used(capsys):
     ],
 )
 def test_python_adds_nothing_as_it_shuts_down(words, said):
-    line = f'"$0" -c "from leanfit.cli.main import main; main()" {words}'
-    ended = subprocess.run(["sh", "-c", line, sys.executable], capture_output=True, text=True)
+    shell = ["sh", "-c", f'"$@" {words}', "sh", *LEANFIT]
+    ended = subprocess.run(shell, capture_output=True, text=True)
     assert (ended.returncode, len(ended.stderr.splitlines())) == (2, 1 if said else 0)
     assert said in ended.stderr
 
@@ -113,14 +117,13 @@ def no_temporary_folder():
 
 
 def test_a_report_is_the_same_after_its_cache_is_damaged(tmp_path, monkeypatch):
-    def page():
-        line = "validate out clinic.csv --out checked"
-        program = [sys.executable, "-c", "from leanfit.cli.main import main; main()"]
-        subprocess.run([*program, *line.split()], check=True, capture_output=True)
+    def report():
+        page._environment.cache_clear()  # A new process would hold no templates in memory.
+        assert call("validate out clinic.csv --out checked") == 0
         return Path("checked/report.html").read_bytes()
 
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(cache_folder("kernels")))
+    expected = report()
     monkeypatch.setenv("LEANFIT_CACHE", str(tmp_path / "cache"))
-    expected = page()
+    assert report() == expected
     assert damage_all(tmp_path / "cache", cut_short)
-    assert page() == expected
+    assert report() == expected

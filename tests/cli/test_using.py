@@ -1,3 +1,5 @@
+"""`leanfit predict`, `validate` and `export`, as a user calls them."""
+
 import csv
 import io
 import json
@@ -8,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from leanfit.cli.main import main
+from tests.command import exit_code
 from tests.model.examples import (
     IMPUTING,
     POINTS,
@@ -26,18 +28,16 @@ ROWS = 'id,[red],X,prediction,y\n007, p ,1.50,"a, b",yes\n008,=1+1,-.5,,no\n009,
 
 @pytest.fixture
 def leanfit(tmp_path, monkeypatch, capfdbinary):
-    """Runs the command beside model.json and rows.csv; returns its exit code, stdout and stderr."""
+    """Run the command beside model.json and rows.csv, and return its code, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
     MODEL.save("model.json")
     (tmp_path / "rows.csv").write_text(ROWS)
 
     def run(line):
-        monkeypatch.setattr(sys, "argv", ["leanfit", *line.split()])
-        with pytest.raises(SystemExit) as end:
-            main()
+        code = exit_code(*line.split())
         sys.stdout.flush()
         out, err = capfdbinary.readouterr()
-        return end.value.code or 0, out.decode(errors="replace"), err.decode()
+        return code, out.decode(errors="replace"), err.decode()
 
     return run
 
@@ -72,8 +72,7 @@ def test_predict_names_a_column_for_each_target(leanfit, tmp_path):
 
 
 def test_predict_reads_stdin_without_loading_the_fitting_libraries(leanfit):
-    script = "from leanfit.cli.main import main; main()"
-    command = [sys.executable, "-X", "importtime", "-c", script, "predict", "model.json", "-"]
+    command = [sys.executable, "-X", "importtime", "-m", "leanfit", "predict", "model.json", "-"]
     done = subprocess.run(command, input=ROWS, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout == leanfit("predict model.json rows.csv")[1]
