@@ -21,6 +21,7 @@ def cohort(people=400, seed=0):
 
 
 def with_dates(people, write=lambda dates: dates.dt.strftime("%Y-%m-%d")):
+    """Give the dates of the first and the last contact in place of the days."""
     entry = np.random.default_rng(1).integers(0, 1800, len(people))
     first = pd.Series(pd.Timestamp("2010-01-01") + pd.to_timedelta(entry, "D"))
     last = first + pd.to_timedelta(people.days, "D")
@@ -28,27 +29,31 @@ def with_dates(people, write=lambda dates: dates.dt.strftime("%Y-%m-%d")):
 
 
 def day_numbers(dates):
+    """Write dates as Excel stores them."""
     return (dates - pd.Timestamp("1899-12-30")).dt.days
 
 
 def two_times(people):
+    """Keep the time of a death in one column, and that of a last contact in another."""
     dead = people.y == 1
     times = {"to_death": people.days.where(dead), "to_contact": people.days.mask(dead)}
     return people.drop(columns="days").assign(**times)
 
 
 def ages(people):
+    """Give the age at the end of follow-up in place of the days."""
     return people.drop(columns="days").assign(age_out=people.age + people.days / 365)
 
 
 def visits(people):
-    """A visit each year, with the person's time and status on all of them."""
+    """Give each person a visit a year, with the person's time and status on all of them."""
     rows = people.rename_axis("id").reset_index()
     rows = rows.loc[rows.index.repeat(-(-rows.days // 365))].reset_index(drop=True)
     return rows.assign(day=365 * rows.groupby("id").cumcount())
 
 
 def stretches(people):
+    """Give each year a row from `day` to `stop`, with the event only on the last."""
     rows = visits(people)
     rows["stop"] = np.minimum(rows.day + 365, rows.days)
     rows["y"] *= rows.stop == rows.days
@@ -56,7 +61,7 @@ def stretches(people):
 
 
 def diary(people):
-    """The visits, and a last row on the day of the event or of the last contact."""
+    """List the visits, and a last row on the day of the event or of the last contact."""
     last = people.rename_axis("id").reset_index().assign(day=people.days)
     rows = pd.concat([visits(people).assign(y=0), last]).drop(columns="days")
     return rows.sort_values(["id", "day"])

@@ -18,7 +18,7 @@ def cut_short(data):
 
 
 def holed(data):
-    """Of the right length, as after a power cut."""
+    """Keep the length but zero some bytes, as a power cut can."""
     return data[:-40] + bytes(20) + data[-20:]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from tests.tables import clinic
 
+# `run` needs these options for each family's table.
 OPTIONS = {
     "binary": {},
     "regression": {},

@@ -7,6 +7,7 @@ import pandas as pd
 
 from leanfit.api import Study
 from leanfit.checker.prepare import prepare
+from leanfit.design.values import Values
 from leanfit.settings import Options
 from leanfit.study.planning.resolve import resolve
 from leanfit.study.problem import Problem
@@ -47,6 +48,7 @@ def normal_columns(rows, columns=4):
 
 
 def noise(rows, columns, seed, task="binary"):
+    """No column says anything about y."""
     random = np.random.default_rng(seed)
     table = pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x")
     y = random.permutation(np.arange(rows) % 2) if task == "binary" else random.normal(size=rows)
@@ -54,24 +56,26 @@ def noise(rows, columns, seed, task="binary"):
 
 
 def problem_of(table, target="y", **given):
+    """Check the table and settle the options, but fit nothing."""
     options = Options.parse(target=target, **given)
     dataset, _ = prepare(table, options)
     return Problem.of(dataset, resolve(options, dataset))
 
 
 def quick(table, target="y", resamples=0, reference=False, cv=None, jobs=1, **given):
-    """A study of one repeat, without the parts that a test has not asked for."""
+    """Run a study of one repeat, without the parts that a test has not asked for."""
     problem = problem_of(table, target, **({"cv": cv} if cv else {"repeats": 1}) | given)
     settings = replace(problem.settings, resamples=resamples, reference=reference)
     return Study(run_study(problem.dataset, settings, cv=cv, jobs=jobs), "leanfit run")
 
 
 def by_default(table, **given):
-    """The study that ships, less the stability and the reference, which change no score."""
+    """Run the study that ships, less the stability and the reference, which change no score."""
     return quick(table, **{"repeats": None} | given)
 
 
 def kinds(study):
+    """Return the study's findings by their kind."""
     return {finding.kind: finding for finding in study.result.findings}
 
 
@@ -81,8 +85,6 @@ def path_sums(problem, refit):
     A curve stops at the training rows, as the path does for a row that stands apart. A line goes
     on, as the path does for any other row.
     """
-    from leanfit.design.values import Values
-
     whole = Values.as_given(len(problem.layout.numeric), len(problem.dataset.table))
     none_apart = replace(problem, layout=replace(problem.layout, whole_table=whole))
     return [refit.linear(one, problem.all_rows, refit.candidates) for one in (problem, none_apart)]

@@ -1,3 +1,5 @@
+"""The demo tables are downloaded once, or need no download."""
+
 import hashlib
 import threading
 from dataclasses import replace
@@ -17,7 +19,7 @@ CONTENT = b"Age,HeartDisease\n40,0\n"
 
 @pytest.fixture(autouse=True)
 def served(tmp_path, monkeypatch):
-    """The file that a local server gives in place of the heart table."""
+    """Serve a small file in place of the heart table, from this computer."""
     file = tmp_path / "served" / datasets.HEART.place
     file.parent.mkdir(parents=True)
     file.write_bytes(CONTENT)
@@ -62,7 +64,7 @@ def test_the_cancer_table_needs_no_network():
     assert (data.outcome.positive, data.outcome.values.sum()) == ("malignant", 212)
 
 
-def test_an_unknown_demo():
+def test_an_unknown_demo_is_answered_with_the_known_ones():
     with pytest.raises(InputError, match="cancer, survival, wine, heart, ixi"):
         datasets.demo("iris")
 

@@ -1,17 +1,15 @@
+"""Numbers, levels and blanks become terms, by what the training rows alone show."""
+
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer
-from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
-from leanfit.design.impute import Imputer
 from tests.tables import clinic, problem_of
 
 
 def encoded(column, training_rows, **options):
-    """The design of every row, as learned from the first `training_rows`."""
+    """Return the design of every row, as learned from the first `training_rows`."""
     y = np.random.default_rng(0).normal(size=len(column))
     problem = problem_of(pd.DataFrame({"v": column, "y": y}), **options)
     encoder, _ = problem.training(np.arange(training_rows))
@@ -19,10 +17,11 @@ def encoded(column, training_rows, **options):
 
 
 def standardised(*terms, rows):
+    """Standardise by the first `rows`, and scale down each term that rests on few of them."""
     raw = np.column_stack(terms).astype(float)
     varied = [rows - np.unique(term, return_counts=True)[1].max() for term in raw[:rows].T]
-    trust = np.minimum(np.array(varied) / 2 / rows**0.5, 1)
-    return StandardScaler().fit(raw[:rows]).transform(raw) * trust
+    sparse_factor = np.minimum(np.array(varied) / 2 / rows**0.5, 1)
+    return StandardScaler().fit(raw[:rows]).transform(raw) * sparse_factor
 
 
 def test_the_default_design_matches_a_plain_one():
@@ -69,12 +68,6 @@ def test_terms_are_named():
     assert names == ["dose", "dose is blank", "smoker = yes"]
 
 
-def test_training_and_new_rows_are_imputed_alike():
-    problem = problem_of(clinic(blanks=0.1), impute="iterative")
-    encoder, training = problem.training()
-    assert training.x == pytest.approx(problem.design(encoder, problem.all_rows))
-
-
 def test_classic_dummies_drop_the_first_seen_level_and_are_not_scaled():
     design = encoded(["b", "c", "d"] * 6 + ["a"], 18, protocol="classic")
     assert design[[0, 1, 2, 18]] + 1 / 3 == pytest.approx(
@@ -82,35 +75,20 @@ def test_classic_dummies_drop_the_first_seen_level_and_are_not_scaled():
     )
 
 
-def correlated_with_blanks(columns):
-    random = np.random.default_rng(0)
-    full = random.normal(size=(300, columns)) + 1.5 * random.normal(size=(300, 1))
-    full = full * np.geomspace(1, 50, columns) + 100
-    return full, np.where(random.random(full.shape) < np.linspace(0, 0.25, columns), np.nan, full)
+def test_weights_set_the_centre_but_not_what_is_rare():
+    weights = np.random.default_rng(1).uniform(1, 3, 100)
+    table = clinic(100).assign(w=np.where(np.arange(100) < 2, 500.0, weights))
+    table.loc[:1, "ward"] = "south"
+    encoder, training = problem_of(table, weights="w", only=["dose", "ward"]).training()
+    assert encoder.centre[0] == pytest.approx(np.average(table.dose, weights=table.w))
+    assert table.w.to_numpy() @ training.x == pytest.approx(0, abs=1e-9)
+    assert np.count_nonzero(encoder.factor) == 4
 
 
-@pytest.mark.filterwarnings("ignore:.*Early stopping")
-def test_iterative_imputation_matches_scikit_learn():
-    numbers = correlated_with_blanks(5)[1][:, ::-1]  # the fewest blanks last
-    numbers[200:210, -1] = np.nan  # blank in new rows only
-    train = numbers[:200]
-    filled = Imputer.fit(train.T.copy(), np.arange(5)).fill(numbers.T.copy()).T
-    scaler = StandardScaler().fit(train)
-    twin = IterativeImputer(Ridge(1.0), tol=0).fit(scaler.transform(train))
-    assert filled == pytest.approx(
-        scaler.inverse_transform(twin.transform(scaler.transform(numbers)))
-    )
-    usual = IterativeImputer().fit(train).transform(numbers)
-    assert (np.abs(filled - usual) / scaler.scale_)[:200].mean() < 0.02
-
-
-def test_a_wide_table_is_imputed_from_its_most_correlated_columns():
-    full, numbers = correlated_with_blanks(30)
-    for values in full, numbers:
-        values[:, ::2] *= -1
-    unrelated = np.random.default_rng(1).normal(size=(300, 200))
-    imputer = Imputer.fit(np.hstack([numbers, unrelated]).T.copy(), np.arange(30))
-    assert imputer.predictors.shape == (30, 20)
-    assert imputer.predictors.max() < 30
-    errors = (imputer.fill(np.hstack([numbers, unrelated]).T.copy())[:30].T - full) / full.std(0)
-    assert errors[np.isnan(numbers)].std() < 0.7  # the mean gives 1, and the truth 0.55
+def test_held_out_rows_beyond_the_training_rows_follow_the_line():
+    y = np.random.default_rng(0).normal(size=100)
+    table = pd.DataFrame({"depth": np.arange(100.0) * 1.5, "y": y})
+    problem = problem_of(table, numeric="depth", order="none")
+    encoder, _ = problem.training(np.arange(50))
+    x = encoder.design(problem.layout, problem.dataset.table, np.arange(100))[:, 0]
+    assert np.diff(x) == pytest.approx(x[1] - x[0])

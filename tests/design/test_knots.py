@@ -1,8 +1,11 @@
+"""The steps, curves and logarithms that a number is offered, at round numbers."""
+
 import numpy as np
 import pytest
 
 from leanfit.design import knots
 from leanfit.design.blocks import Number
+from leanfit.design.rounding import roundest
 
 
 def column(seed, rows=500):
@@ -28,3 +31,10 @@ def test_a_number_that_can_be_negative_has_no_logarithm():
     number, rising = column(2)
     assert knots.logarithm(number, rising + 1)
     assert knots.logarithm(Number(0, 0, 0.0, 1.0, -0.5, 30.0, 1.0), rising + 1) is None
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"), [(43, 57, 50), (0.31, 0.37, 0.35), (-1, 3, 0), (880, 1200, 1000)]
+)
+def test_the_roundest_number_is_found(low, high, expected):
+    assert roundest((low + high) / 2, low, high) == pytest.approx(expected)

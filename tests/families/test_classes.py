@@ -1,3 +1,5 @@
+"""Outcomes of more than two classes, with or without an order."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,11 +15,9 @@ GRADES = np.resize(["mild", "severe", "none"], 60)
 
 
 def test_all_classes_share_one_list_of_variables_with_their_true_chances():
-    study = quick(with_outcome("multiclass", 3000), shape="line", rule="best", max_size=None)
-    model, rows = (
-        study.model(max_size=2),
-        with_outcome("multiclass", 1).assign(dose=25, ward="east"),
-    )
+    study = quick(with_outcome("multiclass", 3000), shape="line", rule="best")
+    model = study.model(max_size=2)
+    rows = with_outcome("multiclass", 1).assign(dose=25, ward="east")
     assert (model.names, model.classes) == (("dose", "ward"), ("a", "b", "c"))
     assert model.predict(rows)[0] == pytest.approx(softmax([0, 1, -1]), abs=0.04)
     assert list(study.summary()["models"]["best"]["per_class"]) == ["a", "b", "c"]
@@ -59,8 +59,9 @@ def test_what_cannot_be_studied_gets_a_message(y, options, message):
 
 def test_a_class_that_training_never_saw_is_named():
     table = with_outcome("multiclass")
+    model = quick(table, method="kbest").model()
     with pytest.raises(InputError, match="is 'd', and the model knows 'a', 'b' and 'c'"):
-        leanfit.validate(quick(table).model(), table.replace({"y": {"c": "d"}}))
+        leanfit.validate(model, table.replace({"y": {"c": "d"}}))
 
 
 @pytest.mark.parametrize("order", ["bca", "cab"])

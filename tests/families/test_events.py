@@ -1,3 +1,5 @@
+"""Which of two classes is taken as the event."""
+
 import numpy as np
 import pytest
 

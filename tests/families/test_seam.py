@@ -31,6 +31,7 @@ def conditions(tree):
 
 
 def asks(node):
+    """Tell whether this condition turns on which family it is."""
     match node:
         case ast.BoolOp(values=parts):
             return any(map(asks, parts))
@@ -46,6 +47,7 @@ def asks(node):
 
 
 def questions(code):
+    """List the lines that ask for the family, or that import one family's own code."""
     tree = ast.parse(code)
     asserted = {
         id(n) for one in ast.walk(tree) if isinstance(one, ast.Assert) for n in ast.walk(one)

@@ -1,3 +1,5 @@
+"""The metrics of several classes, against scikit-learn, SciPy and statsmodels."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +43,7 @@ def test_the_c_index_of_ordered_classes_is_somers_d_rescaled():
 
 
 def three_of_four():
+    """The model knows four classes, and the rows have only three."""
     random, family = np.random.default_rng(1), FAMILIES["multiclass"]
     y = random.integers(0, 3, 90)
     outcome = Outcome(("y",), family.name, y[:, None] * 1.0, classes=tuple("abcd"))

@@ -22,7 +22,7 @@ each_metric = pytest.mark.parametrize(("family", "metric"), METRICS)
 
 @cache
 def predictions(family, strength=1, rows=ROWS):
-    """With whole weights that depend on the outcome."""
+    """Return an outcome, its predictions, and whole weights that depend on the outcome."""
     table = with_outcome(family.name, rows)
     outcome = dataset(table, **OPTIONS[family.name]).outcome
     effect = strength * (table.dose - 20) / 10
@@ -54,11 +54,11 @@ def test_whole_weights_are_repeated_rows(family, metric):
 
 @pytest.mark.parametrize(("family", "metric"), [one for one in METRICS if R2 not in one.values])
 def test_a_resample_is_its_rows_repeated(family, metric):
-    """But for R², which is resampled to first order."""
+    """R² is left out, since it is resampled only to first order."""
     outcome, predicted, _ = predictions(family)
     counts = np.random.default_rng(1).poisson(1, (ROWS, 3)).astype(np.uint8)
     expected = [metric.scores(*repeated(outcome, predicted, times))[0] for times in counts.T]
-    exact = outcome.time is None or metric.name == "c-index"  # the censoring weights stay fixed
+    exact = outcome.time is None or metric.name == "c-index"  # Censoring weights stay fixed.
     found = metric.resampled(outcome, predicted, counts)[metric.name][0]
     assert found == pytest.approx(expected, abs=1e-9 if exact else 0.01)
 

@@ -1,3 +1,5 @@
+"""The metrics of two classes and of numbers, against scikit-learn."""
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -26,7 +28,7 @@ NUMERIC = {
 
 
 def scored(name, y, linear, task=None, weights=None):
-    """The metric, with the arguments that it takes."""
+    """Return the metric, with the outcome and the predictions that it takes."""
     family = FAMILIES[task or ("binary" if name in BINARY else "regression")]
     outcome = Outcome(tuple("abc"[: len(y)]), family.name, y.T, score_weights=weights)
     return family.scoring.metric(name), outcome, Predicted(linear, family.link)
@@ -38,7 +40,7 @@ def scores(*given, **more):
 
 
 def rankings(seed, decimals):
-    """Few decimals give many ties."""
+    """Return classes, three models' sums and the generator. Few decimals give many ties."""
     random = np.random.default_rng(seed)
     y = np.append([0.0, 0.0, 1.0, 1.0], random.random(random.integers(0, 60)) < random.random())
     return y, (random.normal(size=(3, len(y))) + y).round(decimals), random

@@ -20,7 +20,7 @@ SURVIVAL = FAMILIES["survival"]
 
 
 def followed(seed, rows=60, competing=True, decimals=1):
-    """Few decimals give many tied times and tied predictions."""
+    """Return an outcome and its predictions. Few decimals give many ties in both."""
     random = np.random.default_rng(seed)
     linear = random.normal(size=rows).round(decimals) - 1
     ends = random.exponential([[1.5], [1], [2 if competing else 1e9]], (3, rows))
@@ -40,7 +40,7 @@ def plain_c_index(time, status, linear):
 
 
 def plain_followed(time, status, before):
-    """The chance of not being censored before a time, where events come first."""
+    """Return the chance of not being censored before a time, where events come first."""
     chance = 1.0
     for moment in np.unique(time[time < before]):
         lost = np.sum((time == moment) & (status == 0))

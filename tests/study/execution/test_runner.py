@@ -8,6 +8,7 @@ import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -44,6 +45,26 @@ def expected():
 
 def test_threads(expected):
     assert outputs(jobs=3) == expected
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """Give any study worker processes from its first fold, and list what each was asked."""
+    functions, real_ask, real_add = [], processes.Process.ask, processes.WorkerPool.add_process
+
+    def ask(process, *message):
+        answer = real_ask(process, *message)
+        functions.append((process, message[0]))
+        return answer
+
+    def add(pool, executor, stack):
+        pool._compiled.set()
+        real_add(pool, SimpleNamespace(submit=lambda enlist, process: enlist(process)), stack)
+
+    monkeypatch.setattr(runner, "processes_worth", lambda *_: 2)
+    monkeypatch.setattr(processes.Process, "ask", ask)
+    monkeypatch.setattr(processes.WorkerPool, "add_process", add)
+    return functions
 
 
 def test_further_processes_even_when_one_is_killed(expected, asked):
