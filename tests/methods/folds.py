@@ -1,8 +1,9 @@
-"""Training folds to try the methods on."""
+"""Training folds to try the methods on, and ways to read and check what they fit."""
 
 from dataclasses import replace
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from leanfit.data.outcome import Outcome
 from leanfit.design.sizing import Sizing
@@ -10,7 +11,7 @@ from leanfit.families.catalogue import FAMILIES
 from leanfit.methods.catalogue import CATALOGUE, CLASSIC_LASSO
 from leanfit.methods.shared.path import Plan
 from leanfit.methods.shared.training import Training
-from tests.solver.naive import family_of
+from tests.solver.naive import family_of, table
 from tests.solver.reference import mean_of, problem
 
 EVERY_METHOD = {**CATALOGUE, "classic-lasso": CLASSIC_LASSO}
@@ -18,7 +19,7 @@ BY_LOSS = {family.likelihood.loss: family for family in FAMILIES.values()}
 
 
 def outcome_of(y, kind, **more):
-    """From y as `fit_path` takes it."""
+    """Make an outcome from y as `fit_path` takes it."""
     task, y = BY_LOSS[family_of(kind)].name, y.reshape(len(y), -1)
     if family_of(kind) == "cox":
         return Outcome(("y",), task, y[:, 1:], time=y[:, 0], horizon=6.0, **more)
@@ -49,7 +50,7 @@ def numeric(family, rows=80, terms=9, seed=0, **changes):
 
 
 def mixed(family, seed=0, **changes):
-    """Six numbers, then categorical variables of 3 and 6 levels with a term for every level."""
+    """Make six numbers, and then variables of 3 and 6 levels with a term for every level."""
     random = np.random.default_rng(seed)
     numbers, _ = problem(family, 200, 6, seed)
     x = np.column_stack([numbers, *(np.eye(k)[random.integers(k, size=200)] for k in (3, 6))])
@@ -64,20 +65,20 @@ def replanned(training, **changes):
 
 
 def coefficients(path, training):
-    """(candidates, targets, terms)"""
+    """Return the coefficients of all the terms, as (candidates, targets, terms)."""
     coef = np.zeros((*path.intercept.shape, training.terms))
     coef[..., path.terms] = path.coef
     return coef
 
 
 def links(name, training):
-    """(candidates, targets, rows)"""
+    """Fit a method, and return its linear predictors as (candidates, targets, rows)."""
     path = EVERY_METHOD[name].fit(training)
     return path.coef @ training.x[:, path.terms].T + path.intercept[..., None]
 
 
 def models(name, training):
-    """Each candidate with its λ, its intercept and coefficients, and its variables."""
+    """Fit a method, and list each candidate with its λ, its parameters and its variables."""
     path, plan = EVERY_METHOD[name].fit(training), training.plan
     owner = np.repeat(np.arange(plan.variables), np.diff(plan.starts))
     thetas = np.column_stack([path.intercept[:, 0], coefficients(path, training)[:, 0]])
@@ -85,3 +86,33 @@ def models(name, training):
     return list(
         zip(EVERY_METHOD[name].candidates(plan), path.penalty, thetas, variables, strict=True)
     )
+
+
+def ridged(training, x, ridge):
+    """Return scikit-learn's intercept and coefficients at nλ = `ridge`."""
+    twin = Ridge(ridge)
+    if training.loss.name == "binomial":
+        twin = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=1e-12, max_iter=1000)
+    twin.fit(x, training.y[:, 0])
+    return np.append(twin.intercept_, twin.coef_)
+
+
+def terms_of(training, variables):
+    starts = training.plan.starts
+    return [term for v in sorted(variables) for term in range(starts[v], starts[v + 1])]
+
+
+def order_of_entry(name, training):
+    sets = [variables for *_, variables in models(name, training)][::3]
+    kept = set(np.flatnonzero(training.plan.keep).tolist())
+    return [v for old, new in zip([kept, *sets], sets, strict=False) for v in new - old]
+
+
+def weighted(kind, rows=90, terms=6, widths=None, seed=0, **changes):
+    """Return a fold with weights and an offset, and what `fit_path` needs to fit it."""
+    (x, y), random = table(kind, rows, terms, seed), np.random.default_rng(seed + 1)
+    weights = random.uniform(1, 9, rows)
+    exposure = None if kind == "multinomial" else random.uniform(0.5, 3, rows)
+    training = training_of(x, y, kind, widths, weights, exposure, **changes)
+    given = {"y": y, "family": family_of(kind), "weights": weights}
+    return training, given | {"offset": training.outcome.offset}

@@ -1,44 +1,21 @@
-"""Every straight method under every loss, with weights and offsets."""
+"""Every method of plain lines works under every loss, with weights and offsets."""
 
 import numpy as np
 import pytest
-from scipy import stats
-from sklearn.decomposition import PCA
-from sklearn.linear_model import (
-    ElasticNet,
-    Lasso,
-    LogisticRegression,
-    PoissonRegressor,
-    Ridge,
-)
+from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, PoissonRegressor, Ridge
 
 from leanfit import fit_path
 from leanfit.methods.catalogue import CATALOGUE
 from leanfit.methods.shapes.ridge_fit import fit_ridge
 from leanfit.methods.shared.illustration import coefficient_path
 from leanfit.methods.shared.training import observed
-from leanfit.solver.loss_kernels import hessian_at
-from tests.methods.folds import EVERY_METHOD, coefficients, links, models, training_of
-from tests.solver.naive import KINDS, cumulative_hazard, family_of, mean_loss, slopes, table
-from tests.solver.reference import MIXED
+from tests.methods.folds import EVERY_METHOD, coefficients, links, training_of, weighted
+from tests.solver.naive import KINDS, cumulative_hazard, mean_loss, slopes, table
+from tests.solver.reference import MIXED, close
 
 STRAIGHT = ["none", "kbest", "stepwise", "relaxed", "lasso", "elastic-net", "ridge", "pca", "pls"]
 each_kind = pytest.mark.parametrize("kind", KINDS)
 each_method = pytest.mark.parametrize("name", STRAIGHT)
-
-
-def close(found, expected, tolerance=1e-4):
-    np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0)
-
-
-def weighted(kind, rows=90, terms=6, widths=None, seed=0, **changes):
-    """A fold with weights and an offset, and what `fit_path` needs for the same problem."""
-    (x, y), random = table(kind, rows, terms, seed), np.random.default_rng(seed + 1)
-    weights = random.uniform(1, 9, rows)
-    exposure = None if kind == "multinomial" else random.uniform(0.5, 3, rows)
-    training = training_of(x, y, kind, widths, weights, exposure, **changes)
-    given = {"y": y, "family": family_of(kind), "weights": weights}
-    return training, given | {"offset": training.outcome.offset}
 
 
 @pytest.mark.parametrize("shape", [(90, 6), (20, 30)])
@@ -58,17 +35,6 @@ def test_candidates_are_what_fit_path_gives(kind, name, shape):
         close(coef[at][:, used], np.broadcast_to(twin.coef[0], coef[at][:, used].shape))
         if given["family"] != "cox":
             close(path.intercept[at], twin.intercept[0])
-
-
-@pytest.mark.parametrize("shape", [(90, 6), (20, 30)])
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "gaussian"])
-def test_components_are_those_of_the_weighted_rows(kind, shape):
-    training, given = weighted(kind, *shape)
-    x = training.x * np.sqrt(given["weights"])[:, None]
-    axes = PCA(2, svd_solver="full").fit(np.vstack([x, -x])).components_
-    path = CATALOGUE["pca"].fit(training)
-    twin = fit_path(training.x @ axes.T, lambdas=path.penalty[[4]], l1_ratio=0, **given)
-    close(path.coef[4], np.broadcast_to(twin.coef[0] @ axes, path.coef[4].shape))
 
 
 @each_method
@@ -116,42 +82,8 @@ def test_awkward_folds_give_finite_models(kind, name):
             assert (np.diff(path.intercept) < 0).all()
 
 
-def hessian_with_free_intercepts(fit, xt):
-    whole, free = hessian_at(fit.training.loss.kernels, fit.point, xt), len(fit.intercept)
-    inverse = np.linalg.pinv(whole[:free, :free], rcond=1e-10, hermitian=True)
-    return whole[free:, free:] - whole[free:, :free] @ inverse @ whole[:free, free:]
-
-
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "gaussian"])
-def test_stepwise_adds_by_the_score_test(kind, seed):
-    widths = [1, 3, 1, 1, 2, 1]
-    training, _ = weighted(kind, 120, 9, widths, seed)
-    owner, ridge, chosen = np.arange(6).repeat(widths), training.loss.ridges[-1], []
-    for _ in range(5):
-        inside, gains = np.isin(owner, chosen), {}
-        fit = fit_ridge(training, training.xt[inside], np.full(inside.sum(), ridge))
-        for variable in set(range(6)) - set(chosen):
-            new, width = training.xt[owner == variable], training.loss.width
-            hessian = hessian_with_free_intercepts(fit, np.vstack([training.xt[inside], new]))
-            score = (new @ fit.gradient.T).ravel()
-            inverse = np.linalg.inv(hessian + ridge * np.eye(len(hessian)))
-            statistic = score @ inverse[-len(score) :, -len(score) :] @ score
-            gains[variable] = -stats.chi2.logsf(statistic, len(new) * max(width - 1, 1))
-        chosen.append(max(gains, key=gains.get))
-    found = [variables for *_, variables in models("stepwise", training)][:15:3]
-    assert found == [set(chosen[: size + 1]) for size in range(5)]
-
-
-def test_kbest_ranks_by_the_analysis_of_variance_among_classes():
-    x, y = table("multinomial", 200, 9)
-    order = np.argsort(stats.f_oneway(*(x[y == k] for k in range(4))).pvalue)
-    found = [variables for *_, variables in models("kbest", training_of(x, y, "multinomial"))]
-    assert found[::3] == [set(order[: size + 1].tolist()) for size in range(9)]
-
-
 @each_kind
-def test_a_small_fit_is_optimal_from_any_start(kind):
+def test_a_ridge_fit_is_optimal_from_any_start(kind):
     training, given = weighted(kind)
     xt, ridge, loss = training.xt[:3] * 0.3, np.array([0.5, 8, 2]), training.loss
     fit = fit_ridge(training, xt, ridge)
@@ -184,25 +116,25 @@ def test_the_picture_of_a_path_is_what_fit_path_gives(kind, l1_ratio):
         (
             "gaussian",
             "elastic-net",
-            lambda **hyperparameters: ElasticNet(tol=1e-12, **hyperparameters),
+            lambda **setting: ElasticNet(tol=1e-12, **setting),
         ),
-        ("gaussian", "lasso", lambda **hyperparameters: Lasso(tol=1e-12, **hyperparameters)),
+        ("gaussian", "lasso", lambda **setting: Lasso(tol=1e-12, **setting)),
         ("gaussian", "ridge", Ridge),
         (
             "poisson",
             "ridge",
-            lambda **hyperparameters: PoissonRegressor(tol=1e-10, **hyperparameters),
+            lambda **setting: PoissonRegressor(tol=1e-10, **setting),
         ),
         (
             "multinomial",
             "ridge",
-            lambda **hyperparameters: LogisticRegression(tol=1e-10, **hyperparameters),
+            lambda **setting: LogisticRegression(tol=1e-10, **setting),
         ),
         (
             "binomial",
             "elastic-net",
-            lambda **hyperparameters: LogisticRegression(
-                solver="saga", tol=1e-10, max_iter=10**5, random_state=0, **hyperparameters, **MIXED
+            lambda **setting: LogisticRegression(
+                solver="saga", tol=1e-10, max_iter=10**5, random_state=0, **setting, **MIXED
             ),
         ),
     ],

@@ -1,4 +1,4 @@
-"""What holds for every method."""
+"""These properties hold for every method."""
 
 import numpy as np
 import pytest

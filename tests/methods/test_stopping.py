@@ -18,7 +18,7 @@ STOPPING = ["kbest", "stepwise", "relaxed", "lasso", "elastic-net", "ridge"]
 
 
 def simulated(effects, widths):
-    """400 rows to fit, and the held-out log loss of any coefficients and intercepts."""
+    """Return a function that makes a fold of 400 rows, and one that gives a held-out log loss."""
     random = np.random.default_rng(0)
     parts = [np.eye(k)[random.integers(k, size=3400)] for k in widths if k > 1]
     x = np.column_stack([random.normal(size=(3400, widths.count(1))), *parts])

@@ -16,7 +16,7 @@ def family_of(kind):
 
 
 def table(kind, rows, terms, seed=0, correlation=0.5):
-    """X, and y as `fit_path` takes it. Times have ties."""
+    """Return X, and y as `fit_path` takes it. Times have ties."""
     if kind in ("binomial", "gaussian"):
         return problem(kind, rows, terms, seed, correlation)
     x, random = problem("gaussian", rows, terms, seed, correlation)[0], np.random.default_rng(seed)
@@ -34,6 +34,12 @@ def table(kind, rows, terms, seed=0, correlation=0.5):
     return x, np.column_stack([np.floor(9 * random.exponential(np.exp(-link[0]))), status])
 
 
+def weights_and_offset(kind, rows):
+    random = np.random.default_rng(0)
+    offset = None if kind == "multinomial" else random.normal(0, 0.5, rows)
+    return {"weights": random.uniform(0.1, 5, rows), "offset": offset}
+
+
 def observed(kind, y, **more):
     if y.ndim == 2:
         return Observed(y[:, 1], time=y[:, 0], **more)
@@ -41,7 +47,7 @@ def observed(kind, y, **more):
 
 
 def mean_loss(kind, y, weights, linear, intercept):
-    """Of `linear` (width, rows), which lacks the intercepts."""
+    """Return the mean loss at `linear`, which is (width, rows) and lacks the intercepts."""
     weights = weights / weights.sum()
     if y.ndim == 2:
         return _partial_likelihood(*y.T, weights, linear[0])
@@ -65,13 +71,13 @@ def _partial_likelihood(time, status, weights, eta):
 
 
 def cumulative_hazard(time, status, weights, eta, horizon):
-    """Of a row whose η is 0."""
+    """Return the baseline, which is the cumulative hazard of a row whose η is 0."""
     ties = _ties(time, status, weights, eta)
     return sum((count / at_risk).sum() for now, count, at_risk in ties if now <= horizon)
 
 
 def _ties(time, status, weights, eta):
-    """Each event time, the mean weight of its events, and Efron's denominators."""
+    """Yield each event time, the mean weight of its events, and Efron's denominators."""
     times = np.unique(time)
     lost = ((time == times[:, None]) * (status == 0)) @ weights
     staying = 1 - lost / (lost + (time > times[:, None]) @ weights).clip(1e-300)
@@ -85,6 +91,6 @@ def _ties(time, status, weights, eta):
 
 
 def slopes(function, point, step=1e-5):
-    """By central differences."""
+    """Differentiate by central differences."""
     steps = step * np.eye(len(point))
     return np.array([function(point + d) - function(point - d) for d in steps]) / (2 * step)

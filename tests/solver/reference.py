@@ -10,8 +10,13 @@ _OLD = LogisticRegression().get_params().get("penalty") == "l2"
 MIXED = {"penalty": "elasticnet"} if _OLD else {}
 
 
+def close(found, expected, tolerance=1e-4):
+    """Compare to the accuracy that docs/solver.md promises, unless told otherwise."""
+    np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0)
+
+
 def problem(family, rows, terms, seed=0, correlation=0.5):
-    """Standardised AR(1) columns, and a target that depends on the first few."""
+    """Return standardised AR(1) columns, and a target that depends on the first few."""
     random = np.random.default_rng(seed)
     x = random.standard_normal((rows, terms))
     for j in range(1, terms):
@@ -30,7 +35,7 @@ def mean_of(family, link):
 
 
 def violation(x, y, family, path, l1_ratio=1.0, weights=1.0):
-    """The largest breach of the optimality conditions along a path."""
+    """Return the largest violation of the optimality conditions along a path."""
     residual = mean_of(family, path.coef @ x.T + path.intercept[:, None]) - y
     penalty = path.lambdas[:, None] * weights
     slope = residual @ x / len(y) + penalty * (1 - l1_ratio) * path.coef
@@ -40,7 +45,7 @@ def violation(x, y, family, path, l1_ratio=1.0, weights=1.0):
 
 
 def newton(x, y, family, ridge, push=0.0, start=None):
-    """Intercept and coefficients that minimise Σ loss + push·β + Σ ridge β² / 2, to rounding."""
+    """Return the intercept and coefficients that minimise Σ loss + push·β + Σ ridge β² / 2."""
     z = np.column_stack([np.ones(len(y)), x])
     ridge, push = (np.append(0, np.broadcast_to(part, x.shape[1])) for part in (ridge, push))
     theta = np.zeros(z.shape[1]) if start is None else start
@@ -56,7 +61,7 @@ def newton(x, y, family, ridge, push=0.0, start=None):
 
 
 def distance(x, y, family, path, l1_ratio=1.0):
-    """The furthest that a point lies from the exact solution with its signs."""
+    """Return the furthest that a point lies from the exact solution with its signs."""
     worst = 0.0
     for penalty, coef, intercept in zip(path.lambdas, path.coef, path.intercept, strict=True):
         used, summed = coef != 0, len(y) * penalty

@@ -1,4 +1,4 @@
-"""What the overrides of Numba are for. Run these before raising the bound on its version."""
+"""These show what the overrides of Numba are for. Run them before allowing a newer Numba."""
 
 import importlib
 import re
@@ -57,7 +57,7 @@ X = np.random.default_rng(0).normal(size=10_001)
 
 @pytest.fixture
 def start(tmp_path, monkeypatch):
-    """Imports the kernels anew, as another run would."""
+    """Give a function that imports the kernels anew, as another run would."""
     (tmp_path / "some_kernels.py").write_text(SOURCE)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(jit.config, "CACHE_DIR", str(tmp_path / "cache"))

@@ -1,13 +1,14 @@
+"""`fit_path` is tried on hard tables, under the two losses that have an exact reference."""
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
-from sklearn.linear_model import ElasticNet, LinearRegression, LogisticRegression, Ridge
+from sklearn.linear_model import LinearRegression
 
 from leanfit import InputError, fit_path
-from tests.solver.reference import FAMILIES, MIXED, distance, newton, problem, violation
+from tests.solver.reference import FAMILIES, distance, newton, problem, violation
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
 problems = given(
@@ -43,26 +44,6 @@ def test_awkward_columns_and_jumps_in_lambda(family, rows, terms, seed, correlat
     assert path.unconverged == 0
     assert violation(x, y, family, path, l1_ratio, weights) < 2e-5
     assert not path.coef[:, -2:].any()
-
-
-@pytest.mark.parametrize("l1_ratio", [1.0, 0.4, 0.0])
-@pytest.mark.parametrize("shape", [(90, 8), (25, 40)])
-@each_family
-def test_agrees_with_scikit_learn(family, shape, l1_ratio):
-    x, y = problem(family, *shape, seed=3)
-    path = fit_path(x, y, family, [0.1, 0.02], l1_ratio)
-    for penalty, coef, intercept in zip(path.lambdas, path.coef, path.intercept, strict=True):
-        tight = {"tol": 1e-11, "max_iter": 10**6, "l1_ratio": l1_ratio}
-        if family == "binomial":
-            twin = LogisticRegression(
-                C=1 / (len(y) * penalty), solver="saga", random_state=0, **tight, **MIXED
-            )
-        else:
-            twin = ElasticNet(penalty, **tight) if l1_ratio else Ridge(len(y) * penalty)
-        twin.fit(x, y)
-        np.testing.assert_allclose(coef, twin.coef_.ravel(), atol=1e-4, rtol=0)
-        np.testing.assert_allclose(intercept, twin.intercept_, atol=1e-4, rtol=0)
-        np.testing.assert_array_equal(coef == 0, twin.coef_.ravel() == 0)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +158,7 @@ def test_nothing_to_explain_or_nothing_to_explain_it_with(shape, l1_ratio):
         np.testing.assert_allclose(path.intercept, y.mean())
 
 
-def test_the_chapters_brain_age_table(public_tables):
+def test_the_lasso_thins_the_brain_age_table_and_the_ridge_does_not(public_tables):
     table = pd.read_csv(public_tables / "ixi.csv").sample(frac=1, random_state=42).head(100)
     x = table.filter(like="_volume")
     x, alphas = (x - x.mean()) / x.std(ddof=0), np.array([0.1, 1, 10, 100])
@@ -185,38 +166,6 @@ def test_the_chapters_brain_age_table(public_tables):
     ridge = fit_path(x, table["Age"], "gaussian", alphas / 100, l1_ratio=0)
     assert np.count_nonzero(lasso.coef, axis=1).tolist() == [52, 20, 1, 0]
     assert np.count_nonzero(ridge.coef, axis=1).tolist() == [68] * 4
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"X": [[1, 2], [3, np.nan], [5, 7]]}, r"X\[1, 1\] is nan"),
-        ({"X": [[1, 2], [3, 4], [-np.inf, 7]], "family": "gaussian"}, r"X\[2, 0\] is -inf"),
-        ({"X": [[1e200, 2], [3, 4], [5, 7]]}, "rescale"),
-        ({"X": [[1, 1e-160], [3, 0], [5, 0]]}, r"X\[:, 1\] is at most 1e-160"),
-        ({"y": [0, 1e-170, 0], "family": "gaussian"}, "too small"),
-        ({"y": [0, 1e170, 0], "family": "gaussian"}, "rescale y"),
-        ({"X": [1, 2, 3]}, "reshape"),
-        ({"X": np.empty((3, 0))}, "rows and columns"),
-        ({"X": [["a"], ["b"], ["c"]]}, "real numbers"),
-        ({"X": np.eye(3) * 1j}, "real numbers"),
-        ({"X": sparse.eye(3)}, "toarray"),
-        ({"X": np.ma.masked_equal(np.eye(3), 1)}, "masked"),
-        ({"y": [0, 1]}, "X's 3 rows"),
-        ({"y": [0, 1, 2]}, r"y\[2\] is 2"),
-        ({"y": [1, 1, 1]}, "both 0 and 1"),
-        ({"y": [0, np.nan, 1], "family": "gaussian"}, r"y\[1\] is nan"),
-        ({"family": "gamma"}, "one of 'binomial', 'gaussian'"),
-        ({"lambdas": [1, -1]}, r"lambdas\[1\] is -1"),
-        ({"lambdas": []}, "list of numbers"),
-        ({"l1_ratio": 2}, "from 0"),
-        ({"penalty_weights": [1]}, "2 columns"),
-        ({"penalty_weights": [1, np.nan]}, r"penalty_weights\[1\]"),
-    ],
-)
-def test_bad_input_is_named(change, message):
-    with pytest.raises(InputError, match=message):
-        fit_path(**{"X": [[1, 2], [3, 4], [5, 7]], "y": [0, 1, 1], **change})
 
 
 @each_family

@@ -1,4 +1,4 @@
-"""Runs of fits: what one fit hands to the next must not show in any."""
+"""What one fit hands to the next must not change the solution."""
 
 import numpy as np
 import pytest
@@ -18,7 +18,7 @@ def design_of(kind, x, y, gram=False):
 
 
 @pytest.mark.parametrize(("kind", "gram"), [("gaussian", True), *((kind, False) for kind in KINDS)])
-def test_refits_of_other_and_other_terms_are_those_made_alone(kind, gram):
+def test_refits_of_changing_sets_of_terms_are_those_made_alone(kind, gram):
     """With no l1 a coefficient crosses zero freely, and may then be left out."""
     design = design_of(kind, *table(kind, 120, 10, correlation=0.9), gram)
     supports = np.random.default_rng(0).random((40, 10)) < 0.6
@@ -45,7 +45,7 @@ def test_the_points_of_a_dense_path_are_those_made_alone(kind, l1_ratio):
 
 
 def newton_error(x, y, penalty, coef, intercept):
-    """The exact Newton step from a multinomial lasso fit, over the columns that it has."""
+    """Return the size of the exact Newton step from a multinomial lasso fit, over its columns."""
     used = coef.any(axis=0)
     design, beta = np.c_[np.ones(len(x)), x[:, used]], np.c_[intercept, coef[:, used]].T
     p, classes = softmax(design @ beta, axis=1), len(coef)

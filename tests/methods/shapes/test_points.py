@@ -1,3 +1,5 @@
+"""Every candidate becomes a card of whole points, which predicts as its path does."""
+
 import itertools
 
 import numpy as np
@@ -9,7 +11,7 @@ from leanfit.methods.shapes import long_tables, points
 from leanfit.model.display.card import card
 from leanfit.study.splits.pairs import Split
 from leanfit.study.yardsticks import cards
-from tests.methods.test_additive import assert_models_predict_as_their_path, bent, models, outcomes
+from tests.methods.shapes.planted import assert_models_predict_as_their_path, bent, models, outcomes
 from tests.tables import clinic, kinds, problem_of, quick
 
 

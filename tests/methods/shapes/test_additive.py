@@ -1,70 +1,15 @@
-from dataclasses import replace
+"""The additive method finds planted shapes, invents few, and keeps to its constraints."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
 from leanfit.errors import InputError
-from leanfit.methods.shapes import long_tables
 from leanfit.methods.shapes.evidence import ENTER, apply_action
 from leanfit.methods.shapes.forward import ForwardSearch
-from leanfit.model.checks import first_fault
 from leanfit.model.prediction.predict import linear_predictor
-from leanfit.study.folds.fold import Refit
-from leanfit.study.models.final_model import ModelMaker
-from tests.tables import clinic, noise, path_sums, problem_of, quick
-
-
-def bent(rows=700, seed=0):
-    """A log, a U, a line and a pair; `idle` does nothing."""
-    random = np.random.default_rng(seed)
-    table = pd.DataFrame(
-        {
-            "crp": random.lognormal(1, 1, rows),
-            "bmi": random.normal(27, 4, rows).round(1),
-            "age": random.integers(30, 90, rows),
-            "ward": random.choice(["east", "north", "west"], rows),
-            "idle": random.normal(size=rows),
-        }
-    )
-    age = (table.age - 60) / 17
-    table["y"] = (
-        np.log(table.crp) + ((table.bmi - 27) / 5) ** 2 + age * (1.5 * (table.ward == "east"))
-    )
-    return table.assign(y=table.y + age + (table.ward == "east") + random.normal(0, 0.5, rows))
-
-
-def outcomes(table):
-    """For each family, the same truth in its own terms, and its options."""
-    random, y = np.random.default_rng(1), (table.y - table.y.mean()).clip(-4, 4)
-    noisy = y + random.logistic(size=len(y)) / 2
-    grades = pd.qcut(noisy, 3, labels=False)
-    return {
-        "regression": (table.assign(y=y), {}),
-        "binary": (table.assign(y=noisy > 0), {}),
-        "count": (table.assign(y=random.poisson(np.exp(y / 2))), {"family": "count"}),
-        "multiclass": (table.assign(y=grades.map("abc".__getitem__)), {}),
-        "ordinal": (table.assign(y=grades), {"family": "ordinal"}),
-        "survival": (
-            table.assign(t=random.exponential(np.exp(-y)), y=random.random(len(y)) < 0.8),
-            {"time": "t"},
-        ),
-    }
-
-
-def models(table, **options):
-    """The problem, its fit to all rows, and every candidate's model."""
-    problem = problem_of(table, **{"method": "additive"} | options)
-    refit = Refit.of(problem, problem.all_rows, np.arange(len(problem.candidates)))
-    return problem, refit, list(map(ModelMaker(problem, refit).model, refit.candidates.tolist()))
-
-
-def assert_models_predict_as_their_path(problem, refit, found):
-    for model, *sums in zip(found, *path_sums(problem, refit), strict=True):
-        assert first_fault(model) is None
-        own = linear_predictor(model, problem.dataset.table)
-        assert any(own == pytest.approx(linear.T, abs=1e-8) for linear in sums)
+from tests.methods.shapes.planted import assert_models_predict_as_their_path, bent, models, outcomes
+from tests.tables import clinic, noise, problem_of, quick
 
 
 def test_the_search_measures_the_marginal_likelihood():
@@ -153,19 +98,6 @@ def test_an_exact_line_is_not_bent(spread):
     assert model.shapes == {"x0": "line", "x1": "line"} and not model.pairs
 
 
-def test_a_pair_is_found_though_neither_variable_acts_alone():
-    table = noise(400, 10, 0, "regression")
-    model = models(table.assign(y=table.y + table.x3 * table.x7))[2][2]
-    assert [set(pair.names) for pair in model.pairs] == [{"x3", "x7"}]
-
-
-def test_a_product_needs_both_its_variables():
-    problem, refit, _ = models(bent(300))
-    path = refit.path
-    last = replace(path, coef=path.coef[-1:] * (path.terms == path.terms[-1]))
-    assert problem.variables_of(last)[0].tolist() == [False, False, True, True, False]
-
-
 def test_a_first_choice_that_later_ones_outdo_is_swapped_out():
     table = noise(400, 3, 0, "regression")
     table = table.assign(
@@ -179,28 +111,6 @@ def test_a_u_is_found_among_many_variables():
     table = noise(400, 150, 0, "regression")
     model = models(table.assign(y=table.y + table.x140**2 + table.x5))[2][2]
     assert model.shapes == {"x140": "curve", "x5": "line"}
-
-
-@pytest.mark.parametrize("family", ["regression", "multiclass", "survival"])
-def test_a_long_table_is_searched_on_a_sample_and_fitted_on_all_rows(family, monkeypatch):
-    monkeypatch.setattr(long_tables, "_SAMPLE_ROWS", 200)
-    table, options = outcomes(bent(2000))[family]
-    problem, refit, found = models(table, **options)
-    assert_models_predict_as_their_path(problem, refit, found)
-    assert found[4].shapes["bmi"] == "curve"
-    if family == "regression":
-        assert linear_predictor(found[4], problem.dataset.table).mean() == pytest.approx(
-            table.y.mean()
-        )
-
-
-def test_on_a_long_table_all_rows_may_overrule_the_samples_direction(monkeypatch):
-    monkeypatch.setattr(long_tables, "_SAMPLE_ROWS", 100)
-    monkeypatch.setattr(long_tables, "_FEWEST_OF_A_CLASS", 10)
-    table = noise(1000, 2, 0, "regression")
-    sampled = long_tables.sample(problem_of(table).training()[1]).encoded.rows
-    table["y"] += table.x0 + table.x1 * np.where(table.index.isin(sampled), 1, -1)
-    assert models(table, monotone="x1=up")[2][2].names == ("x0",)
 
 
 def test_a_number_with_zeros_gets_a_shifted_logarithm():
@@ -232,12 +142,6 @@ def test_unequal_weights_do_not_make_noise_bend():
     tables = (noise(300, 4, seed, "regression") for seed in range(8))
     found = [models(one.assign(w=np.exp(1.5 * one.pop("x3"))), weights="w")[2][3] for one in tables]
     assert sum(shape != "line" for one in found for shape in one.shapes.values()) <= 1
-
-
-def test_noise_that_grows_with_two_variables_is_no_pair():
-    tables = (noise(400, 4, seed, "regression") for seed in range(20))
-    found = [models(t.assign(y=t.x0 + t.x1 + t.y * (t.x0 * t.x1).abs()))[2][4] for t in tables]
-    assert sum(bool(one.pairs) for one in found) <= 1
 
 
 def test_a_cheap_stand_in_comes_first_and_a_variable_past_the_budget_blocks_none():
