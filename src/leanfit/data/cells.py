@@ -222,7 +222,8 @@ def end_to_end(columns: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
 def in_threads(work: Callable[[Part], Done], parts: Iterable[Part]) -> Iterator[Done]:
     """Map `work` over the parts of a large table on threads, and keep their order.
 
-    Only a few parts are in hand at a time, so that their memory is used again.
+    Threads are enough, since Arrow and NumPy release the GIL while they work. Only a few parts are
+    in hand at a time, so that their memory is used again.
     """
     parts = iter(parts)
     if len(first := list(islice(parts, 2))) < 2:  # A thread would keep the memory that it used.

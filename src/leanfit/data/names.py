@@ -19,6 +19,7 @@ _WORD = re.compile(r"[^\W_]+")
 _UNNAMED = re.compile(r"column \d+ \(unnamed\)|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 
 
+# This and `words` are cached, since each column is asked about several times.
 @lru_cache(maxsize=MAX_COLUMNS)
 def name_key(name: str) -> str:
     """Return a key that is the same for names that differ only in case, spaces and underscores."""

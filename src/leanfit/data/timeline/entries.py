@@ -22,7 +22,8 @@ _LAST_YEAR = 2200  # Larger numbers on a calendar count days.
 # This is a judgement: a longer follow-up is in days. So many months are fifty years, and follow-up
 # that long is not kept in weeks.
 _ONLY_DAYS = 600
-_TYPICAL_DAYS = 1826  # The unit that brings the longest follow-up nearest to this is offered first.
+# The unit that brings the longest follow-up nearest to these five years is offered first.
+_TYPICAL_DAYS = 1826
 
 
 def with_entries(

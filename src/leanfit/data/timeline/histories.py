@@ -112,7 +112,7 @@ class Histories:
     def _events(self) -> Ints:
         """Return the rows at whose end an event happened, sorted by person and then in time."""
         is_event = self.ended & ~np.isnan(self.end)
-        if self._repeats_final_status():
+        if self._repeats_final_status():  # The event then belongs to the person's last row.
             is_event &= self.end == self.last_contact[self.person]
         rows = np.flatnonzero(is_event)
         return rows[np.lexsort((self.end[rows], self.person[rows]))]

@@ -48,7 +48,10 @@ class LaidOut:
     findings: tuple[Finding, ...] = ()
 
     def groups(self, given: ColumnOption) -> ColumnOption:
-        """Return the option `groups` that keeps a person's visits together, if they have many."""
+        """Return the option `groups` for the laid-out table.
+
+        A person's several rows stay together, but a person with one row is no group.
+        """
         timeline = self.timeline
         if timeline is None or timeline.person is None:
             return given

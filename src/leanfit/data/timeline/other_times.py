@@ -20,8 +20,10 @@ from leanfit.data.timeline.visits import Neighbours, highest
 
 # These are judgements, and decide only whether to ask about a start.
 _MANY_TIES = 0.25  # A column that equals the end in a larger share of the rows is a second outcome.
-_NEAR_THE_END = 0.25  # On the end's scale, a start leaves under this share of its sum of squares.
-_MOSTLY_FILLED = 0.9
+# A start is on the end's scale if subtracting it leaves under this share of the end's sum of
+# squares.
+_NEAR_THE_END = 0.25
+_MOSTLY_FILLED = 0.9  # A late start is known in more than this share of the rows that have an end.
 _LATE_ENTRIES = 0.05  # A late start passes the end of this share of the other rows.
 _COST_OF_REVERSAL = 10  # That share rises by this multiple of the starts that pass their own end.
 # This is a judgement. Whole months correlate with days at about this, and no measurement does.

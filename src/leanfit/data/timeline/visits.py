@@ -82,7 +82,10 @@ def start_columns(candidates: Mapping[str, Moments], person: Ints, end: Moments)
 
 
 def _in_larger_unit(last_start: Floats, last_end: Floats) -> bool:
-    """Tell whether the visits count months, say, while follow-up counts days."""
+    """Tell whether the visits count months, say, while follow-up counts days.
+
+    Such a column always lies below the end, as a start does, but cannot be subtracted from it.
+    """
     known = ~np.isnan(last_start + last_end)
     start, end = last_start[known], last_end[known]
     if not 0 < _OTHER_UNIT_RATIO * start.std() < end.std():

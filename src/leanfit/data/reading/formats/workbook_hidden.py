@@ -14,9 +14,8 @@ from leanfit.data.wording import count
 from leanfit.findings import Finding
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\b[^>]*\bhidden=["'](?:1|true)[^>]*>""")
-_ANYTHING_HIDDEN = re.compile(
-    rb"""hidden=["'][1t]"""
-)  # This search is far quicker, so it comes first.
+# This search is far quicker, so it comes first.
+_ANYTHING_HIDDEN = re.compile(rb"""hidden=["'][1t]""")
 _ROW_NUMBER = re.compile(rb"""\br=["'](\d+)""")
 
 
