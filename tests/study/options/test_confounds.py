@@ -32,6 +32,13 @@ def events(**how):
     return table.assign(y=1 * (random.random(len(table)) < expit(linear)))
 
 
+def marker_is_resampled(study):
+    result = study.result
+    stability = result.stability[result.choices[result.recommended].candidate]
+    values = stability.contributions["marker"].values
+    return np.isfinite(values).all() and values.any()
+
+
 @pytest.fixture(scope="module")
 def study():
     return leanfit.run(events(), "y", confound="site", repeats=1, jobs=1)
@@ -101,12 +108,13 @@ def test_columns_that_carry_only_the_site_add_nothing(groups):
 def test_a_confound_that_is_held_out_is_judged_within_each_group():
     table, linear, random = scans()
     table["y"] = linear + random.normal(size=len(table)) + 20 * (table.site == "C")
-    study = quick(table, "y", confound="site", groups="site")
+    study = quick(table, "y", confound="site", groups="site", reference=True)
     scores = study.summary()["confounds"]["held_out"]
     spread = (table.y - table.groupby("site").y.transform("mean")).std(ddof=0)
     assert study.model().names == ("marker",)
     assert scores["alone"]["mean"] == pytest.approx(spread, rel=1e-3)
     assert scores["both"]["mean"] == pytest.approx(1, abs=0.06)
+    assert study.result.reference.scores["rmse"].mean < spread  # Boosting is judged so too.
     assert "within groups only" in methods_text(study.result)
 
 
@@ -161,15 +169,17 @@ def _two_targets(table, linear, random):
 def test_other_outcomes_get_their_adjusted_effects(make):
     table, options, twins = make(*scans())
     options = {"target": "y", "method": "stepwise", "max_size": 1, **options}
-    study = quick(table, confound="site", **options)
+    study = quick(table, confound="site", resamples=2, **options)
     effects = study.summary()["confounds"]["effects"]
     assert study.model().names == ("marker",)
     assert [one["effect"] for one in effects] == pytest.approx(twins, rel=0.02)
+    assert marker_is_resampled(study)
 
 
 def test_a_card_is_made_beside_the_confounds():
-    study = quick(events(), "y", confound="site", points=4, max_size=1)
+    study = quick(events(), "y", confound="site", points=4, max_size=1, resamples=2)
     assert study.model().names == ("marker",) and study.model().per_point > 0
+    assert marker_is_resampled(study)
 
 
 def test_an_estimator_takes_confounds():
