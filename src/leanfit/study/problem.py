@@ -69,8 +69,8 @@ class Problem(Specification):
     plan
         What the methods are told. It has the confounds as one more variable, after the table's.
     candidates
-        The keys of all models that a fold fits. No model is first, and the plainest method's are
-        next. Elsewhere a candidate is an index into this tuple.
+        The keys of all models that a fold fits. The first is "no model", and the plainest method's
+        are next. Elsewhere a candidate is an index into this tuple.
     spans
         Where each method's candidates lie, with "none" as a method.
     key_size : (candidates,)

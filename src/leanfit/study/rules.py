@@ -31,7 +31,7 @@ def best_of_each_size(loss: Floats, size: Floats, among: Ints) -> Ints:
 
 
 def frontier(loss: Floats, size: Floats, among: Ints) -> Ints:
-    """Return no model and the candidates that none of equal or smaller size beats, by size."""
+    """Return `NO_MODEL` and the candidates that none of equal or smaller size beats, by size."""
     winners = best_of_each_size(loss, size, among)
     to_beat = np.append(np.inf, np.minimum.accumulate(loss[winners])[:-1])
     # A gain at the level of rounding, as when the fit is already exact, is no gain.

@@ -77,7 +77,7 @@ class Selection:
     best_of_size
         The candidate with the lowest inner loss at each size, by rising size.
     refit
-        All candidates that the three fields above name, fitted to the training rows.
+        `NO_MODEL` and all that the three fields above name, fitted to the training rows.
     unconverged
         The number of inner fits and refits that stopped short of full precision.
     """

@@ -21,7 +21,7 @@ from leanfit.study.splits.pairs import Split, Splits
 
 
 def shares_fits(problem: Problem) -> bool:
-    """Say whether this study takes the second way."""
+    """Say whether this study's outer folds serve as each other's inner folds."""
     settings = problem.settings
     return (
         settings.inner_folds == settings.folds - 1 > 1

@@ -167,7 +167,7 @@ def _methods_for_shapes(
     table, constraints = dataset.table, Constraints.of(dataset, options)
     shaping = tuple(name for name in methods if CATALOGUE[name].shapes)
     straight = tuple(name for name in methods if name not in shaping)
-    if not (constraints.binding or constraints.pairs):  # Plain lines would go against nothing.
+    if not (constraints.binding or constraints.pairs):  # No option rules out plain lines.
         is_wide = len(table.variables) > max(len(table), MANY_VARIABLES) and not options.shaping
         return straight if (constraints.plain or is_wide) and not options.method else methods
 

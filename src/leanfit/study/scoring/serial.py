@@ -29,7 +29,7 @@ class Past:
     moment: Ints  # (rows,) Points in time are numbered from 0, and none spans two periods.
     period: Ints  # (moments,)
     series: Ints  # (rows,) The rows of one shop or person in one period share a number.
-    windows: tuple[int, ...]  # These of the `WINDOWS` fit twice into a period.
+    windows: tuple[int, ...]  # Only the `WINDOWS` that fit twice into a mean period are used.
     rows: Ints  # Only these rows have a past, since the others open their period.
 
     @classmethod
