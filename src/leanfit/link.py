@@ -121,7 +121,7 @@ IDENTITY = Link("identity", _unchanged, np.asarray, np.ones_like, is_identity=Tr
 LOGIT = Link("logit", _expit, _log_odds, _bernoulli_variance)
 LOG = Link("log", _exp, _log, np.asarray)
 CLOGLOG = Link("cloglog", _inverse_cloglog, _log_hazard, _risk_slope)
-# With several classes, the mean_slope is that of each class against the rest.
+# With several classes, `mean_slope` is that of each class against the rest.
 SOFTMAX = Link("softmax", _softmax, _log, _bernoulli_variance, joint=True)
 CUMULATIVE_LOGIT = Link(
     "cumulative-logit", _class_probabilities, _log_odds_above, _bernoulli_variance, joint=True

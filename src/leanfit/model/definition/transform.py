@@ -56,7 +56,7 @@ def origin(variable: Numeric) -> float:
 
 
 def quartiles(variable: Numeric) -> tuple[float, float, float]:
-    """Give the recorded quartiles, or else the edges of the bins that hold them."""
+    """Give the recorded quartiles, or else the upper edges of the bins that hold them."""
     if variable.quartiles is not None:
         return variable.quartiles
     ends, below = (*variable.edges, variable.range[1]), list(accumulate(variable.shares))

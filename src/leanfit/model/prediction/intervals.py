@@ -37,7 +37,7 @@ from leanfit.model.definition.shapes import Curve, Log, Steps, number_text
 # This is the 97.5% quantile of the normal distribution.
 NORMAL_95 = 1.959964
 # A level, special value or blank needs this many training rows for a term of its own. The number
-# is a judgement, but stored errors are laid out by it, so it is part of format 3.
+# is a judgement, but it must not change: the errors that format 3 stores are laid out by it.
 _FEWEST_FOR_A_TERM = 5
 _LEAST_PROBABILITY = 1e-15  # A difference of two chances can round to 0, which has no log odds.
 

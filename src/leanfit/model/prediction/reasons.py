@@ -14,7 +14,8 @@ from leanfit.model.definition.transform import average_contribution
 from leanfit.model.prediction.rows import Rows
 
 MOST_REASONS = 100
-MOST_RANKED = 100  # An export compares each variable with every other, so it grows as their square.
+# An export ranks at most this many variables, since it compares each with every other.
+MOST_RANKED = 100
 # Values closer than this are tied, and come in the model's order, so rounding decides nothing.
 _TIE = 1e-9
 

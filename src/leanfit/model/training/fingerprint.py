@@ -1,6 +1,6 @@
 """Recognise a model's training table, or many of its rows, without keeping any of them.
 
-A few means identify the whole table. A sketch of a few bits identifies a part of column: each row's
+A few means identify the whole table. A sketch of a few bits identifies a part of it: each row's
 hash picks one bit and votes for 0 or 1 there, and the majority sets the bit. A new row agrees with
 its bit half the time, and a training row at most about 7 times in 10. That says next to nothing of
 one person, but shows clearly in a hundred.
@@ -25,7 +25,8 @@ _MOST_AVERAGED = 5  # The means are of at most this many variables.
 # Means match within this share of a standard error. Rounding moves a mean less, and new rows more.
 _MEAN_TOLERANCE = 0.05
 _SKETCH = re.compile(r" #((?:[0-9a-f]{2})+)$")
-_MOST_HASHED = 10  # A row's hash is of at most this many variables.
+# A row's hash is of at most this many variables. Stored sketches depend on it, so it must stay.
+_MOST_HASHED = 10
 # At least four rows share each bit, which hides any one of them.
 _ROWS_PER_BYTE = 32
 _MOST_BYTES = 128
