@@ -86,7 +86,7 @@ class Likelihood(ABC):
     def responses(self, outcome: Outcome) -> Floats:
         """Return the (rows, columns) numbers that record what happened to each row.
 
-        The last column has the most distinct values, as a time has beside its status.
+        A time comes after its status, so that a caller who needs one number takes the last column.
         """
         return outcome.values
 

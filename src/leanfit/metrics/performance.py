@@ -34,6 +34,7 @@ class Performance:
         The estimate of each metric, by its name. One that the rows do not define is left out.
     calibration_slope, calibration_intercept
         Ideally 1 and 0. Each is None if the rows do not define it, or there are several targets.
+        Three or more classes have no intercept.
     per_target
         The performance for each target, if there are several.
     per_class

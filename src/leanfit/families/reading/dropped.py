@@ -29,7 +29,8 @@ from leanfit.settings import RowOptions
 # than chance would move it in one table of a thousand.
 _LEAST_SHIFT = 0.05
 _P_VALUE = 0.001
-_LEAST_BLANK_STATUSES = 0.05  # This is a judgement. A smaller share of rows is not the censored.
+# This is a judgement. Blank statuses may stand for censoring only if this share of rows has one.
+_LEAST_BLANK_STATUSES = 0.05
 _MOST_TIMES_OFFERED = 3
 
 

@@ -1,6 +1,7 @@
 """Read an outcome of the right family from the target columns and the options.
 
-A table of follow-up is first laid out, since that needs to know which statuses are events.
+A table of follow-up is laid out before that, by `data/timeline/`. The call is made here, since the
+layout depends on which statuses are events, and only the families can tell.
 """
 
 from collections.abc import Collection
