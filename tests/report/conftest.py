@@ -1,3 +1,5 @@
+"""The tests of the report share these studies, each of which runs only once."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ def _few_resamples(table, target="y", **options):
 
 
 def _labelled():
-    """A time to event, with an existing score that knows more than any model can."""
+    """Study a time to event, with an existing score that knows more than any model can."""
     table = with_outcome("survival", 400, blanks=0.05)
     days = np.ceil(table.pop("years") * 730)
     table = table.assign(
@@ -38,7 +40,7 @@ def _labelled():
 
 
 def _visits():
-    """Up to three visits for each of 150 people, a year apart."""
+    """Study up to three visits for each of 150 people, a year apart."""
     people = with_outcome("survival", 150).rename_axis("id").reset_index()
     visits = people.merge(pd.DataFrame({"seen": [0.0, 1.0, 2.0]}), how="cross")
     layout = {"time": "years", "start": "seen", "predict_at": "every", "groups": "id"}
@@ -115,7 +117,7 @@ class _OnDemand(dict):
 
 @pytest.fixture(scope="session")
 def studies():
-    """Studies by name, each run when it is first asked for."""
+    """Give studies by name. Each runs when it is first asked for."""
     return _OnDemand(lambda name: _recipes()[name]())
 
 

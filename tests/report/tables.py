@@ -1,4 +1,4 @@
-"""The table that most reports under test are about, and ways to change what a study found."""
+"""Make the table that most reports under test are about, and change what a study found."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,7 @@ DOSE = '</b> "dose" $'
 
 
 def patients():
-    """Awkward names, for columns and levels, with effects that fall off one by one."""
+    """Make a table with awkward names for columns and levels, and effects that fall off."""
     random = np.random.default_rng(0)
     x = random.normal(size=(500, len(AWKWARD)))
     x[:, 2] += 0.8 * x[:, 1]
@@ -40,6 +40,6 @@ def with_result(study, **changes):
 
 
 def text_of(report):
-    """All the page's words, those of every rule included."""
+    """Give all the page's words, including those of every rule."""
     html = report.html.replace(vega_bundle(), "")
     return " ".join(unescape(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", html)).split())

@@ -1,3 +1,5 @@
+"""The table of participants is right, and gives no few rows away."""
+
 import numpy as np
 import pandas as pd
 import pytest

@@ -31,7 +31,7 @@ def planted(family):
 
 
 def texts(folder):
-    """Of every file, and of the model files that travel in a page."""
+    """Give the text of every file, with the model files that travel in a page unpacked."""
     for file in filter(lambda one: one.is_file(), folder.rglob("*")):
         text = file.read_text(encoding="utf-8").replace(vega_bundle(), "")
         for packed in re.findall(r'data-download="([^"]*)"', text):

@@ -1,3 +1,5 @@
+"""Bins agree with NumPy and scikit-learn, and none is small enough to give a row away."""
+
 import numpy as np
 import pytest
 from hypothesis import given

@@ -1,5 +1,6 @@
-"""The plots of a model's variables and pairs, against its predictions."""
+"""The plots of a model's variables and pairs agree with its predictions."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from leanfit.report.figures.model import contributions, pairs
 from leanfit.report.figures.model.effects import commonest_levels
 from leanfit.report.state import RulesShown
 from tests.model.examples import IGNORE_NOTES, SHAPED, random_rows
+from tests.report.figures.looking import table_of
 from tests.tables import quick
 
 pytestmark = pytest.mark.filterwarnings(IGNORE_NOTES)
@@ -68,6 +70,15 @@ def test_the_average_row_has_no_effect_and_the_band_is_the_resamples(studies, re
     spread = result.stability[choice.candidate].contributions["kind"]
     values = spread.values[:, [spread.at.index(level) for level in levels], 0]
     assert_allclose(kind[["low", "high"]].T, np.percentile(values, [5, 95], axis=0))
+
+
+def test_the_widest_effect_is_quoted(reports):
+    report = reports["binary"]
+    effects = table_of(report, "contributions").query("model == @report.state.model")
+    reach = effects.groupby("variable")["effect"].agg(lambda own: own.max() / own.min())
+    reading = report.figures["contributions"].reading.at(report.state)
+    name, fold = re.search(r"end, (.*) moves the odds ([\d.]+)-fold", reading).groups()
+    assert (name, float(fold)) == (reach.idxmax(), pytest.approx(reach.max(), rel=0.05))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Chromium and Firefox, each started once, through WebDriver."""
+"""Start Chromium and Firefox once each, through WebDriver."""
 
 import shutil
 

@@ -1,4 +1,4 @@
-"""A report in a browser, as a reader sees and handles it."""
+"""Handle a report in a browser, as a reader does."""
 
 import base64
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webdriver import WebDriver
 from selenium.webdriver.support.wait import WebDriverWait
 
-# Goes first in the page's head.
+# This goes first in the page's head, to collect every warning, error and attempt to fetch.
 WATCH = """<script>
 const complaints = (window.complaints = []);
 for (const kind of ["warn", "error"]) console[kind] = (...said) => complaints.push(`${said}`);
@@ -61,14 +61,14 @@ class Page:
         return self.run("return window.complaints")
 
     def find(self, css):
-        """The first that shows, in the middle of the window."""
+        """Scroll the first match that shows to the middle of the window, and return it."""
         script = (
             "const [one] = shown(arguments[0]); one.scrollIntoView({block: 'center'}); return one"
         )
         return self.run(script, css)
 
     def texts(self, css):
-        """Of all that show."""
+        """Give the text of each match that shows."""
         script = "return shown(arguments[0]).map((one) => one.innerText ?? one.textContent)"
         return [" ".join(text.split()) for text in self.run(script, css)]
 
@@ -100,7 +100,7 @@ class Page:
         self.run("for (const fold of document.querySelectorAll('details')) fold.open = true")
 
     def chart(self, figure, index=0):
-        """A selector for it, once it is drawn."""
+        """Wait until a chart is drawn, and return a selector for it."""
         self.run(
             "const chart = shown(`#${arguments[0]} [data-chart]`)[arguments[1]];"
             "chart.dataset.index = arguments[1]; chart.scrollIntoView({block: 'center'})",
@@ -123,11 +123,11 @@ class Page:
         return not self.texts("[data-chart]:not(:has(svg .mark-group))")
 
     def calculate(self, rows):
-        """The calculator's answer for each {column: text}, where None is not measured."""
+        """Give the calculator's answer for each {column: text}, where None is not measured."""
         return self.run(FILL, [list(row.items()) for row in rows])
 
     def download(self):
-        """The name and the bytes of the model's file."""
+        """Give the name and the bytes of the model's file."""
         self.run("URL.createObjectURL = (blob) => (window.blob = blob, '#')")
         self.run("HTMLAnchorElement.prototype.click = function () { window.saved = this.download }")
         self.press("Download this model")

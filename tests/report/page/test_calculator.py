@@ -1,4 +1,4 @@
-"""The calculator is `predict`."""
+"""The calculator gives what `predict` gives."""
 
 import random
 import re
@@ -31,7 +31,7 @@ MODELS = {**SHAPED, "points": POINTS, "imputing": IMPUTING, "awkward": AWKWARDLY
 
 @pytest.fixture
 def offering(studies, visit, monkeypatch):
-    """Opens a report that offers this model in place of its own."""
+    """Open a report that offers this model in place of its own."""
 
     def open_page(fitted, width=1100):
         own = offered_models._offer(fitted, None)

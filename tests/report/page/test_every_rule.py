@@ -1,4 +1,4 @@
-"""Every rule, on every family's page: no error, no jump and no absurd height."""
+"""No rule gives an error, a jump or an absurd height on any family's page."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What the page shows, on a phone and on paper."""
+"""The page shows all that it should, on a phone and on paper."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""What a reader could take wrongly from the page, kind by kind."""
+"""The page says enough that a reader does not take its numbers wrongly."""
 
 import io
 import re

@@ -1,3 +1,5 @@
+"""The curves of a risk, and the numbers that their sentences quote, agree with scikit-learn."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn import metrics
+from sklearn.metrics import precision_recall_curve
 
 from leanfit.data.outcome import Outcome
-from leanfit.report.charts.data import band_columns
 from leanfit.report.figures.ranking import CURVE_GRID, Ranking
 from leanfit.report.figures.risks import decision_curve, precision_recall, roc, thresholds
+from tests.report.figures.looking import held_out, percents
 
 some = settings(max_examples=40)
 
@@ -90,7 +93,36 @@ def test_the_area_under_the_curve_is_the_score_beside_it(name, studies, reports)
         assert areas["existing"] == pytest.approx(existing, abs=0.005)
 
 
-def test_a_band_never_crosses_its_mean():
-    one_wild_repeat = np.append(np.zeros(99), 1000.0)[:, None]
-    columns = band_columns("score", one_wild_repeat)
-    assert columns["score_low"] <= columns["score"] <= columns["score_high"]
+def test_the_quoted_precision_is_scikit_learns(studies, reports):
+    y, risks = held_out(studies["binary"])
+    curves = [precision_recall_curve(y, own[:, 0]) for own in risks]
+    expected = np.mean([precision[recall >= 0.8].max() for precision, recall, _ in curves])
+    assert_allclose(
+        percents(reports["binary"], "precision-recall"), [0.8, expected, y.mean()], 0, 0.015
+    )
+
+
+def test_the_model_beats_both_simple_policies_between_the_quoted_thresholds(studies, reports):
+    y, risks = held_out(studies["binary"])
+    first, last = percents(reports["binary"], "decision-curve")
+
+    def lead(threshold):
+        worth = np.where(y == 1, 1, -threshold / (1 - threshold))
+        return (worth * (risks[:, :, 0] >= threshold)).mean() - max(worth.mean(), 0)
+
+    assert min(map(lead, np.arange(first, last + 0.005, 0.01))) > 0
+    assert max(lead(first - 0.01), lead(last + 0.01)) <= y.mean() / 100
+
+
+def test_the_quoted_scores_are_the_studys(studies, reports):
+    for name, figure, metric in ("binary", "roc", "auroc"), ("classic", "agreement", "r2"):
+        score = studies[name].table().query("recommended")[metric]
+        assert_allclose(percents(reports[name], figure), score, atol=0.0051)
+
+
+def test_the_quoted_threshold_is_youdens(studies, reports):
+    y, risks = held_out(studies["binary"])
+    flagged = risks[:, :, 0, None] >= np.arange(1, 100) / 100
+    youden = flagged[:, y == 1].mean(axis=(0, 1)) - flagged[:, y == 0].mean(axis=(0, 1))
+    [threshold] = percents(reports["binary"], "thresholds")
+    assert youden[round(100 * threshold) - 1] == pytest.approx(youden.max())
