@@ -1,11 +1,14 @@
 """Handle a report in a browser, as a reader does."""
 
 import base64
+import re
 from dataclasses import dataclass
 
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webdriver import WebDriver
 from selenium.webdriver.support.wait import WebDriverWait
+
+from leanfit.report.cached import vega_bundle
 
 # This goes first in the page's head, to collect every warning, error and attempt to fetch.
 WATCH = """<script>
@@ -37,6 +40,16 @@ for (const row of arguments[0]) {
 }
 return answers;
 """
+
+
+def with_only_charts_of(html, figures):
+    """Leave the other figures' charts undrawn, since drawing is most of what a page costs."""
+
+    def thinned(figure):
+        return figure[0] if figure[1] in figures else figure[0].replace("data-chart=", "data-off=")
+
+    html = re.sub(r'(?s)<figure id="(.*?)".*?</figure>', thinned, html)
+    return html if figures else html.replace(vega_bundle(), "")
 
 
 @dataclass(frozen=True)

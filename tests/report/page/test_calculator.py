@@ -14,6 +14,7 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 import leanfit
 from leanfit.model.definition.fields import Special
 from leanfit.report import offered_models, render
+from leanfit.study.illustrations.illustrate import illustrate
 from tests.model.examples import (
     AWKWARDLY_NAMED,
     IMPUTING,
@@ -29,14 +30,20 @@ from tests.report.tables import patients
 MODELS = {**SHAPED, "points": POINTS, "imputing": IMPUTING, "awkward": AWKWARDLY_NAMED}
 
 
+@pytest.fixture(scope="module")
+def small_study(studies):
+    result = studies["one"].result
+    return result, illustrate(result)
+
+
 @pytest.fixture
-def offering(studies, visit, monkeypatch):
+def offering(small_study, visit, monkeypatch):
     """Open a report that offers this model in place of its own."""
 
     def open_page(fitted, width=1100):
         own = offered_models._offer(fitted, None)
         monkeypatch.setattr(render, "offers", lambda rules: dict.fromkeys(rules.models, own))
-        return visit(studies["one"]._report().html, width)
+        return visit(render.study_report(*small_study, "leanfit run").html, width, charts=[])
 
     return open_page
 
@@ -124,7 +131,7 @@ def test_typing_is_read_explained_and_cleared(offering):
 
 
 def test_a_larger_model_keeps_the_case_and_asks_for_the_rest(studies, reports, visit):
-    page, row = visit(reports["binary"].html), patients().iloc[7]
+    page, row = visit(reports["binary"].html, charts=[]), patients().iloc[7]
     small, large = (studies["binary"].result.tolerances[at].model for at in (20, 0))
     page.slide("tolerance", 20)
     [answer] = page.calculate([{name: str(row[name]) for name in small.names}])

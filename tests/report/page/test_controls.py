@@ -19,7 +19,7 @@ from tests.report.tables import patients
 def test_the_tolerance_drives_the_page(studies, visit):
     study = studies["binary"]
     report = Study(study.result, "leanfit run a.csv --tolerance 5% --target ill")._report()
-    result, page, row = study.result, visit(report.html), patients().iloc[[7]]
+    result, page, row = study.result, visit(report.html, charts=["roc"]), patients().iloc[[7]]
     page.unfold()
     positions = list({one.candidate: i for i, one in enumerate(result.tolerances) if i}.values())
     curves = set()
@@ -52,7 +52,7 @@ def test_the_tolerance_drives_the_page(studies, visit):
 
 
 def test_a_reload_keeps_the_model_and_the_threshold(reports, visit):
-    page = visit(reports["binary"].html)
+    page = visit(reports["binary"].html, charts=[])
     page.slide("tolerance", 13)
     page.slide("threshold-slider", 22)
     page.until(lambda: "threshold=22" in page.driver.current_url)
@@ -91,7 +91,7 @@ def test_the_keyboard_reaches_every_rule_and_the_page_stays_put(reports, visit):
 
 
 def test_the_threshold_gives_scikit_learns_rates_and_counts(studies, reports, visit):
-    result, page = studies["binary"].result, visit(reports["binary"].html)
+    result, page = studies["binary"].result, visit(reports["binary"].html, charts=["thresholds"])
     predictions = result.choices[result.recommended].predictions[..., 0]
     observed = np.tile(result.dataset.outcome.values[:, 0], len(predictions))
     for threshold in (20, 70):
@@ -110,7 +110,10 @@ def test_the_threshold_gives_scikit_learns_rates_and_counts(studies, reports, vi
 
 
 def test_the_bars_show_the_lassos_zeros_and_the_ridges_least(reports, visit):
-    page, table = visit(reports["many"].html), reports["many"].figures["paths"].tables["paths"]
+    page, table = (
+        visit(reports["many"].html, charts=["paths"]),
+        reports["many"].figures["paths"].tables["paths"],
+    )
     page.unfold()
     lasso, ridge = page.chart("paths", 1), page.chart("paths", 3)
     widths = "return shown(arguments[0]).map((bar) => bar.getBBox().width)"
@@ -127,7 +130,7 @@ def test_the_bars_show_the_lassos_zeros_and_the_ridges_least(reports, visit):
 
 
 def test_stability_shows_every_chosen_variable_in_order(studies, reports, visit):
-    result, page = studies["many"].result, visit(reports["many"].html)
+    result, page = studies["many"].result, visit(reports["many"].html, charts=["stability"])
     chart = page.chart("stability")
     downwards = """const labels = shown(`${arguments[0]} .role-axis-label text[text-anchor=end]`);
         const top = (label) => label.getBoundingClientRect().top;
@@ -147,7 +150,7 @@ def test_stability_shows_every_chosen_variable_in_order(studies, reports, visit)
 
 
 def test_the_stepper_shows_each_resample(studies, reports, visit):
-    result, page = studies["classic"].result, visit(reports["classic"].html)
+    result, page = studies["classic"].result, visit(reports["classic"].html, charts=["stability"])
     stability = result.stability[result.choices[result.recommended].candidate]
     dots = f"{page.chart('stability')} .role-mark.mark-symbol path"
     for resample, chosen in enumerate(stability.chosen[:3]):

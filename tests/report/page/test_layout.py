@@ -40,7 +40,7 @@ def test_all_of_it_fits_the_smallest_phone(name, studies, reports, visit):
 
 
 def test_the_model_leads_and_the_methods_are_folded(reports, visit):
-    page = visit(reports["binary"].html)
+    page = visit(reports["binary"].html, charts=["roc", "decision-curve", "test-roc"])
     sections = page.run("return shown('main > section').map((section) => section.id)")
     assert sections == [
         "answer",
@@ -66,7 +66,7 @@ def test_the_model_leads_and_the_methods_are_folded(reports, visit):
 
 
 def test_awkward_names_show_as_typed(reports, visit):
-    page = visit(reports["binary"].html)
+    page = visit(reports["binary"].html, charts=["contributions"])
     page.slide("tolerance", 0)
     page.unfold()
     titles = page.texts("#contributions h4")
@@ -82,7 +82,7 @@ def test_awkward_names_show_as_typed(reports, visit):
         assert set(AWKWARD) <= set(shown)
     assert page.count("img") == 0
 
-    page = visit(reports["classic"].html)
+    page = visit(reports["classic"].html, charts=["agreement"])
     assert f"Observed {DOSE}" in page.texts(f"{page.chart('agreement')} text")
 
 

@@ -38,7 +38,7 @@ return broken;
 
 
 def test_the_verdicts_stand_under_the_headline(studies, reports, visit):
-    study, page = studies["labelled"], visit(reports["labelled"].html)
+    study, page = studies["labelled"], visit(reports["labelled"].html, charts=[])
     compared, tested = page.texts("#answer .trial")
     assert "the recommended model is clearly worse than the bedside score" in compared
     assert f"is {study.test.performance.scores['c-index'].mean:.3f}" in tested
@@ -73,7 +73,7 @@ def test_labels_reach_every_part_and_the_calculator_explains_itself(studies, rep
 
 
 def test_a_smaller_model_says_how_many_events_it_misses(studies, reports, visit):
-    result, page = studies["binary"].result, visit(reports["binary"].html)
+    result, page = studies["binary"].result, visit(reports["binary"].html, charts=[])
     page.slide("tolerance", 20)
     events = result.tested.outcome.values[:, 0] == 1
 
@@ -88,7 +88,10 @@ def test_a_smaller_model_says_how_many_events_it_misses(studies, reports, visit)
 
 
 def test_bars_keep_their_order_after_another_model(reports, visit):
-    page, figure = visit(reports["binary"].html), reports["binary"].figures["stability"]
+    page, figure = (
+        visit(reports["binary"].html, charts=["stability"]),
+        reports["binary"].figures["stability"],
+    )
     values = f"{page.chart('stability')} .role-mark text"
     for position in (5, 20, 10, 5):
         page.slide("tolerance", 0)
@@ -100,7 +103,7 @@ def test_bars_keep_their_order_after_another_model(reports, visit):
 
 
 def test_no_model_is_not_set_against_itself(studies, visit):
-    page = visit(with_result(studies["one"], verdict=Verdict.WEAK)._report().html)
+    page = visit(with_result(studies["one"], verdict=Verdict.WEAK)._report().html, charts=[])
     page.run("document.querySelector('#results [data-rule=none]').click()")
     assert page.text(".headline") == "This rule keeps no variable."
 
@@ -116,7 +119,7 @@ def test_the_slider_never_rests_on_another_model(studies, reports, visit):
 
 
 def test_a_card_counts_by_its_totals_and_says_which_it_is(reports, visit):
-    page = visit(reports["card"].html)
+    page = visit(reports["card"].html, charts=[])
     risks = dict(zip(page.texts(".totals dt")[1:], page.texts(".totals dd")[1:], strict=True))
     counts = {}
     for threshold in range(30, 70, 4):
@@ -145,7 +148,7 @@ def test_the_price_of_a_card_follows_the_slider(studies, reports, visit):
 
 
 def test_each_score_and_penalty_says_what_it_is(reports, visit):
-    page = visit(reports["binary"].html)
+    page = visit(reports["binary"].html, charts=[])
     page.unfold()
     page.slide("tolerance", 0)
     assert len(re.findall(r"best validation AUPRC[^.]*\d\.\d", page.text("main"))) == 1
@@ -154,13 +157,15 @@ def test_each_score_and_penalty_says_what_it_is(reports, visit):
     largest = table.loc[table["coefficient"].abs().idxmax()]
     assert largest["bar"] and f"is {largest['term']}," in page.texts("#paths .panels .note")[0]
 
-    page = visit(reports["labelled"].html)
+    page = visit(reports["labelled"].html, charts=[])
     assert "refitted by ridge with alpha" in page.text("#answer .tiles")
 
 
 def test_a_paired_curve_is_the_average_that_it_claims_to_be(studies, reports, visit):
     study, report = studies["bent"], reports["bent"]
-    assert "an average over all the values" in visit(report.html).text("#contributions .key")
+    assert "an average over all the values" in visit(report.html, charts=[]).text(
+        "#contributions .key"
+    )
     table = report.figures["contributions"].tables["contributions"]
     curve = table[(table["model"] == report.state.model) & (table["variable"] == "dose")]
     rows = with_outcome("regression", 400)
@@ -182,12 +187,12 @@ def test_visits_are_not_counted_as_people(studies, reports, visit):
 
 
 def test_a_phone_keeps_words_whole_and_numbers_in_their_columns(reports, visit):
-    page = visit(reports["many"].html, width=340)
+    page = visit(reports["many"].html, width=340, charts=["stability"])
     page.unfold()
     assert page.run(BROKEN_WORDS, ".headline, h4, .fields label, tbody th") == []
     assert "100%" in page.texts(f"{page.chart('stability')} .role-mark text")
 
-    page = visit(reports["survival"].html, width=340)
+    page = visit(reports["survival"].html, width=340, charts=[])
     edges = "return shown(arguments[0]).map((one) => Math.round(one.getBoundingClientRect().right))"
     assert len(set(page.run(edges, ".participants tr:not(.over) > :last-child"))) == 1
 
