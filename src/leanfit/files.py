@@ -21,7 +21,7 @@ Written = TypeVar("Written")
 # The manifest lists what a run wrote by checksum, so that a file that anyone else made or changed
 # is never replaced.
 MANIFEST = ".leanfit.json"
-_ALWAYS_WRITTEN = ("report.html", "summary.json", "model.json")
+ALWAYS_WRITTEN = ("report.html", "summary.json", "model.json")
 _IN_THE_WAY = "file-in-the-way"
 
 
@@ -73,7 +73,7 @@ def write_file(path: PathLike, data: bytes | Iterable[bytes], inputs: Iterable[A
             draft.unlink(missing_ok=True)
 
 
-def check_folder(path: PathLike, names: Iterable[str] = _ALWAYS_WRITTEN) -> None:
+def check_folder(path: PathLike, names: Iterable[str] = ALWAYS_WRITTEN) -> None:
     """Refuse, before a long run, a folder that could not take the result."""
     folder = Path(path).expanduser()
     with _explained(path):

@@ -23,7 +23,7 @@ from leanfit.validation.held_back import check_held_back
 
 # No answer to this kind of question is supposed, since a wrong one would garble all the others.
 _NEVER_SUPPOSED = "which-encoding"
-_WRITTEN_IN_OUT = ("report.html", "summary.json", "model.json", "models", "tables", "figures")
+_WRITTEN_IN_OUT = (*files.ALWAYS_WRITTEN, files.MANIFEST, "models", "tables", "figures")
 
 
 class Source:
@@ -135,7 +135,7 @@ def _check_predictions(path: Any, out: Any, inputs: tuple[Any, ...]) -> None:
     if out is None:
         return
     file, folder = (Path(one).expanduser().resolve() for one in (path, out))
-    own = (folder / name for name in (*_WRITTEN_IN_OUT, files.MANIFEST))
+    own = (folder / name for name in _WRITTEN_IN_OUT)
     if folder.is_relative_to(file) or any(map(file.is_relative_to, own)):
         beside = str(Path(out, "predictions.csv"))
         raise InputError(
