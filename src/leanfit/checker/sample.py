@@ -65,7 +65,10 @@ def choose_sample(
 
 
 def _sample(cells: Cells, given: Cells, roles: Roles, options: Options, inquiry: Inquiry) -> Sample:
-    """Take the steps that no question blocks. `cells` is the `given` table, laid out."""
+    """Choose the rows and read their outcome, as far as the open questions allow.
+
+    `cells` is the `given` table, laid out.
+    """
     targets = _targets(cells, roles, options)
     labelled: Ints = np.arange(len(cells))
     rows = labelled

@@ -18,9 +18,8 @@ from leanfit.data.values.levels import Levels, recode
 
 # These are judgements.
 _LARGEST_UNIT = 1 / 3  # A value that has a larger share of the rows is a kind, and no unit.
-# An ID in merged cells fills at most this share of the rows, and its longest run has at most that.
-_MERGED_FILLED = 2 / 3
-_MERGED_LONGEST = 1 / 5
+_MERGED_FILLED = 2 / 3  # An ID in merged cells is typed in at most this share of the rows.
+_MERGED_LONGEST = 1 / 5  # No merged cell spans more than this share of the rows.
 
 # A suffix follows a mark, as in 309_1, or is letters after a digit, as in P17V2.
 _MARKS = r"-_./\\: #"

@@ -16,7 +16,8 @@ from leanfit.data.values.levels import Levels
 # These limits are judgements.
 _FEWEST_MEASUREMENTS = 5
 _SMALLEST_TABLE = 40
-_GAP = 2  # A row's nearest stranger is so many times as far as the furthest row of its own unit.
+# A row's nearest stranger must be at least so many times as far as the furthest row of its unit.
+_GAP = 2
 _SHARE_WITH_GAP = 2 / 3  # This share of the rows must show such a gap.
 _GAP_WITHIN = 10  # It is sought among the nearest tenth of the rows.
 _FEWEST_CLUSTERS = 5  # No cluster may have more than a fifth of the rows.

@@ -24,7 +24,7 @@ from leanfit.findings import Answer, Finding
 _PROBE_ROWS = 200  # A first look at so many rows rules out most columns quickly.
 # These are judgements.
 _FEWEST_PEOPLE = 10  # With fewer, rows could pair up by chance.
-_ONE_ROW_IN = 20  # Unless there is a row with no outcome for so many with one, nothing is joined.
+_ONE_ROW_IN = 20  # To join, it takes one row without an outcome for every so many with one.
 # A column names people if over this share of the rows with an outcome find their value elsewhere.
 _MATCHED_IF_ID = 0.5
 _MATCHED = 0.9

@@ -142,8 +142,9 @@ class Roles:
 def find_roles(columns: Sequence[str], options: Options, inquiry: Inquiry) -> Roles:
     """Give each column its role.
 
-    A missing outcome or two conflicting roles raise an error, since nothing can go on without
-    them. Any other name that fits no column is passed over, and becomes a question in `inquiry`.
+    Conflicting roles raise an error, since the check cannot go on. So does an unknown name for the
+    target, time, exposure, weights or existing score. Any other name that fits no column is passed
+    over, and becomes a question in `inquiry`.
     """
     names, fatal = Names(columns), Inquiry()
     targets: tuple[str, ...] = ()
