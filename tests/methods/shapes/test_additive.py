@@ -86,9 +86,17 @@ def test_every_candidate_is_monotone(shape, family):
     assert "bmi" in found[-1].names
 
 
+def is_straight(model):
+    return set(model.shapes.values()) <= {"line"} and not model.pairs
+
+
 def test_straight_truths_stay_straight():
-    found = [models(clinic(400, seed=seed))[2][3] for seed in range(20)]
-    assert sum(set(one.shapes.values()) == {"line"} and not one.pairs for one in found) >= 17
+    """No study recommends a false bend or pair, and the search seldom even offers one."""
+    tables = [clinic(400, seed=seed) for seed in range(20)]
+    # A study recommends one of its fits to all rows, so only these tables need a whole study.
+    offered_one = [table for table in tables if not all(map(is_straight, models(table)[2]))]
+    assert all(is_straight(quick(table).model()) for table in offered_one)
+    assert len(offered_one) <= 2  # The `shapes` benchmark wants 90% of studies to stay straight.
 
 
 @pytest.mark.parametrize("spread", [0, 0.01])
