@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from leanfit.data.outcome import Outcome
@@ -95,6 +97,13 @@ def ridged(training, x, ridge):
         twin = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=1e-12, max_iter=1000)
     twin.fit(x, training.y[:, 0])
     return np.append(twin.intercept_, twin.coef_)
+
+
+def scores_of(name, count, x, y):
+    """Return scikit-learn's scores on the first components of "pca" or "pls"."""
+    if name == "pca":
+        return PCA(count, svd_solver="full").fit_transform(x)
+    return PLSRegression(count, scale=False, tol=1e-22, max_iter=10**4).fit(x, y).x_scores_
 
 
 def terms_of(training, variables):

@@ -8,18 +8,12 @@ from sklearn.decomposition import PCA
 from leanfit import fit_path
 from leanfit.methods import pca, pls
 from leanfit.methods.catalogue import CATALOGUE
-from tests.methods.folds import links, models, numeric, replanned, ridged, weighted
+from tests.methods.folds import links, models, numeric, replanned, ridged, scores_of, weighted
 from tests.solver.naive import KINDS
 from tests.solver.reference import FAMILIES, close
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
 each_shape = pytest.mark.parametrize("shape", [(80, 9), (24, 60)])
-
-
-def scores_of(name, count, x, y):
-    if name == "pca":
-        return PCA(count, svd_solver="full").fit_transform(x)
-    return PLSRegression(count, scale=False, tol=1e-22, max_iter=10**4).fit(x, y).x_scores_
 
 
 @pytest.mark.parametrize("name", ["pca", "pls"])

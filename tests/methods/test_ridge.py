@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from sklearn.cross_decomposition import PLSRegression
-from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression, Ridge
 
 from tests.methods.folds import (
@@ -13,6 +11,7 @@ from tests.methods.folds import (
     numeric,
     replanned,
     ridged,
+    scores_of,
     terms_of,
     training_of,
 )
@@ -51,12 +50,6 @@ def test_ridge_is_scikit_learns(family, shape):
     for key, _, theta, _ in models("ridge", training):
         twin = ridged(training, training.x, training.rows * key.hyperparameter)
         np.testing.assert_allclose(theta, twin, atol=1e-4)
-
-
-def scores_of(name, count, x, y):
-    if name == "pca":
-        return PCA(count, svd_solver="full").fit_transform(x)
-    return PLSRegression(count, scale=False, tol=1e-22, max_iter=10**4).fit(x, y).x_scores_
 
 
 @each_shape
