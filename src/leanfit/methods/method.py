@@ -43,7 +43,7 @@ class Method:
     suits_blocks
         Whether a study with blocks tries it without being asked.
     adjusts
-        Whether it can adjust for consettings. If not, it would shrink them, or select as if there
+        Whether it can adjust for confounds. If not, it would shrink them, or select as if there
         were none.
     shapes
         Whether it can bend and pair variables, and keep to their directions.

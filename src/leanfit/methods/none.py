@@ -27,10 +27,8 @@ def fit(training: Training) -> Path:
 
 
 def _fit_kept(training: Training) -> Path:
-    ridge, kept = (
-        np.array([training.lightest_ridge]),
-        training.plan.by_term(training.plan.keep[None]),
-    )
+    ridge = np.array([training.lightest_ridge])
+    kept = training.plan.by_term(training.plan.keep[None])
     penalties = Penalties.of_ridge(ridge, training.terms, kept)
     coef, intercept, unconverged = solve_targets(designs(training), penalties)
     penalty = ridge * training.loss.l2_unit / training.rows

@@ -51,8 +51,8 @@ def left_out_loss(
     their leverages τ h / (1 + τ h) add up to the degrees of freedom.
 
     That is the estimate of Rad and Maleki (2020), "A scalable estimate of the out-of-sample
-    prediction error via approximate leave-one-out", JRSS B 82, with one τ for all rows. For least
-    squares it is generalised cross-validation.
+    prediction error via approximate leave-one-out cross-validation", JRSS B 82, with one τ for all
+    rows. For least squares it is generalised cross-validation.
     """
     width = training.loss.width
     curvature, freedom = point.curvature[:width].ravel(), freedom * max(width - 1, 1)
