@@ -24,7 +24,7 @@ class Option:
     panel: Panel  # This is its heading in `--help` and in the app.
     default: Any
     repeats: bool  # It may be given several times, and its value is then a tuple.
-    affects_result: bool  # Without this, it only says where or how quickly the work is done.
+    affects_result: bool  # Without this, it only says where the work runs or what is written.
     in_estimators: bool  # It is also a parameter of the scikit-learn estimators.
 
     @property

@@ -12,8 +12,8 @@ class Recipe:
     few_values_are_levels
         Whether any column of at most 10 values is categorical, even if they are not whole numbers.
     dummy_coding
-        Whether each level but the first gets an unscaled dummy. Nothing is then pooled or ranked,
-        and a blank has no indicator.
+        Whether each level but the first gets an unscaled dummy. No answers are then ranked, and a
+        blank number has no indicator. Rare levels of text are still pooled.
     follows_the_values
         Whether the values may bring shapes, clipping, special values, a floor of 0 or the log link.
     """

@@ -23,8 +23,8 @@ from leanfit.design.term_kernels import (
 )
 from leanfit.design.values import Values
 
-# This is a judgement, which changes no prediction. The origin of an equation is a round number
-# within so many standard deviations of the mean.
+# The origin of an equation is a round number within so many standard deviations of the mean. This
+# is a judgement. It changes predictions only through pairs, which multiply distances from origins.
 _ORIGIN_LEEWAY = 0.1
 
 
