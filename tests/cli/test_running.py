@@ -63,16 +63,7 @@ def test_run_leads_with_the_answer_and_writes_the_folder(command, tmp_path):
 
 
 def test_the_command_and_the_function_give_the_same_numbers(command, tmp_path):
-    words = (
-        "run",
-        "clinic.csv",
-        "--target",
-        "y",
-        *QUICK_FLAGS,
-        "--json",
-        "--predictions",
-        "rows.csv",
-    )
+    words = ("run", "clinic.csv", "--target", "y", *QUICK_FLAGS, "--json")
     _, out, _ = command(*words, "--predictions", "rows.csv")
     study = leanfit.run(clinic(), target="y", **QUICK | {"method": ["lasso", "stepwise"]})
     assert out.encode() == (tmp_path / "leanfit-clinic/summary.json").read_bytes()
