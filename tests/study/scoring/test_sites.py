@@ -7,6 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 import leanfit
 from leanfit.cli.result import study_text
+from leanfit.report.figures.study.sites import figure as sites_figure
+from leanfit.report.text.comparisons import how_sites_differ
 from leanfit.report.text.paper.results import results_text
 from tests.tables import noise, normal_columns, quick
 
@@ -67,3 +69,12 @@ def test_sites_whose_faults_cancel_are_told_apart():
     for text in " ".join(study_text(study).split()), paper:
         assert "Among the 8 sites, the calibration slope runs from 0.4" in text
         assert "too extreme in 4, too cautious in 4" in text
+
+
+def test_of_many_sites_only_the_one_that_differs_is_called_miscalibrated():
+    table, random = normal_columns(3000)
+    site = np.arange(3000) % 40
+    table = table.assign(site=site, y=random.normal(table.x0 + (site == 0)))
+    result = quick(table, groups="site", method="stepwise").result
+    assert "in 1 of 40 sites" in sites_figure(result).reading
+    assert how_sites_differ(result).endswith("too low in 1.")

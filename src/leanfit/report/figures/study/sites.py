@@ -51,6 +51,8 @@ def _reading(result: Result, kind: str) -> str:
             f"{metric.label} runs from {point(scores[low])} (“{low}”) "
             f"to {point(scores[high])} (“{high}”)"
         )
-    if off := sum(excludes(shift, 0) for shift in shifts):
-        text += f"; in {off} of {count(len(sites), kind)}, predictions run too high or too low"
+    if off := sum(excludes(shift, 0, len(shifts)) for shift in shifts):
+        text += (
+            f"; in {off} of {count(len(sites), kind)}, predictions run clearly too high or too low"
+        )
     return f"{text}."
