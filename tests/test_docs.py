@@ -61,6 +61,14 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
 
 
+def test_the_files_that_the_architecture_names_exist():
+    folders = ("src", "tests", "packaging", "docs")
+    paths = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*")]
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    for name in re.findall(r"`([\w/]+(?:\.py|/))`", text):
+        assert any(path.endswith(f"/{name.rstrip('/')}") for path in paths), name
+
+
 def test_the_reference_names_every_option():
     text = (ROOT / "docs/reference.md").read_text("utf-8")
     flags = [flag(name) for name, one in Options.declared().items() if one.value.kind != "object"]
