@@ -193,6 +193,8 @@ def _marked(text: str, met: bool) -> str:
 
 
 def _coverage(records: pd.DataFrame) -> str:
+    if records.empty:
+        return ""
     share = records.covered.mean()
     return _marked(f"{share:.1%}", share >= LEAST_COVERAGE)
 
@@ -203,4 +205,4 @@ def _standard_error(records: pd.DataFrame) -> float:
 
 
 def _width(records: pd.DataFrame) -> str:
-    return f"{(records.high - records.low).median():.3f}"
+    return "" if records.empty else f"{(records.high - records.low).median():.3f}"
