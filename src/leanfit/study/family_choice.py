@@ -13,9 +13,10 @@ from leanfit.study.folds.inner import cross_validate, curve_of
 from leanfit.study.planning.resolve import resolve
 from leanfit.study.problem import Problem
 
-MOST_ROWS = 4_000  # The families are compared on a sample. This is a judgement, to keep it quick.
+# The families are compared on a sample. This is a judgement, to keep it quick.
+MOST_ROWS_COMPARED = 4_000
 # Another family must add this share to the gain over no model. The number is a judgement.
-MARGIN = 0.02
+LEAST_ADDED_GAIN = 0.02
 
 
 def settle(dataset: Dataset, options: Options) -> tuple[Dataset, Settings]:
@@ -32,7 +33,7 @@ def before_fitting(dataset: Dataset, options: Options) -> Settings:
 def _with_best_family(dataset: Dataset, options: Options) -> Dataset:
     usual, *rivals = _possible(dataset, options)
     for rival in rivals:
-        if _gain(rival, options) > _gain(usual, options) * (1 + MARGIN):
+        if _gain(rival, options) > _gain(usual, options) * (1 + LEAST_ADDED_GAIN):
             return rival
     return usual
 
@@ -60,7 +61,8 @@ def _possible(dataset: Dataset, options: Options) -> list[Dataset]:
 def _gain(dataset: Dataset, options: Options) -> float:
     """Measure the best candidate's gain over no model, in one cross-validation."""
     problem = Problem.of(dataset, resolve(options, dataset))
-    rows = np.sort(np.random.default_rng(options.seed).permutation(problem.all_rows)[:MOST_ROWS])
+    shuffled = np.random.default_rng(options.seed).permutation(problem.all_rows)
+    rows = np.sort(shuffled[:MOST_ROWS_COMPARED])
     with one_blas_thread():
         curve = curve_of(problem, cross_validate(problem, rows)[0])
     return float(curve.score.max() - curve.floor)

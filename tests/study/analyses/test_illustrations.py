@@ -80,7 +80,7 @@ def test_the_pair_is_the_most_correlated_and_its_axes_are_principal(numeric):
 def test_a_sample_keeps_a_rare_class(monkeypatch):
     x, _ = table(600, 5)
     result = run(x, (np.arange(600) % 50 == 7).astype(int), method="kbest")
-    monkeypatch.setattr(straight_design, "MOST_ROWS", 100)
+    monkeypatch.setattr(straight_design, "MOST_ROWS_DRAWN", 100)
     sampled = straight_design.StraightDesign.of(result)
     assert sampled.training.y.shape == (100, 1)
     assert sampled.training.y.sum() == 2

@@ -76,7 +76,7 @@ def test_one_boosted_model_serves_several_folds_and_sees_none_of_them(table, mon
         assert not np.isin(split.test, split.train).any()
         return split.test[None]
 
-    monkeypatch.setattr(reference, "MOST_ROWS", 3000)
+    monkeypatch.setattr(reference, "MOST_ROWS_BOOSTED", 3000)
     monkeypatch.setattr(reference, "boosted_sums", marked)
     problem = problem_of(table, repeats=1)
     splits = outer_splits(problem.dataset, problem.settings)

@@ -34,14 +34,14 @@ _STATUS = re.compile(
 _BARE_TIMES = ("time", "times", "stime", "t", "duration", "stop", "tstop")
 
 # All these limits are judgements, which were tried on the public tables of the `check` benchmark.
-_MOST_STATUSES = 4  # A column with more values is taken to be no status.
+_MOST_STATUSES_OF_A_PREDICTOR = 4  # A column with more values is taken to be no status.
 _FEWEST_DURATIONS = 8  # A column with fewer values is taken to be no time.
 _ENOUGH_TIMES = 25  # So many times show how they are spread, and are no set terms of a contract.
 # These are shares of the pairs in which the row with the event has the shorter time.
 _OFTEN = 0.6
 _MOSTLY = 0.7
 _NEARLY_ALWAYS = 0.85
-_BEYOND_CHANCE = 2.5  # Such a share must be so many standard errors from a half.
+_ERRORS_FROM_A_HALF = 2.5  # Such a share must be so many standard errors from a half.
 _HEAP = 0.1  # The highest value is a code if it has this share of the events, and of the others.
 # These describe a follow-up that everyone without the event had for some least time.
 _EARLY_EVENTS = 0.25  # This share of the events comes before that time.
@@ -62,7 +62,7 @@ def refuse_follow_up(typed: TypedColumns, outcome: Outcome, timed: bool) -> None
     If the outcome is `timed`, its own time is known, and only further ones are sought.
     """
     status, target = outcome.values[:, 0], outcome.names[0]
-    few_statuses = 1 < len(np.unique(status)) <= _MOST_STATUSES
+    few_statuses = 1 < len(np.unique(status)) <= _MOST_STATUSES_OF_A_PREDICTOR
     if len(outcome.names) > 1 or not few_statuses or outcome.exposure is not None:
         return
     event = status > status.min()
@@ -174,7 +174,7 @@ def _share_shorter(values: Floats, event: Bools) -> float:
     if not len(with_event) or not len(without):
         return 0.5
     share, error = share_longer(without, with_event)
-    return share if abs(share - 0.5) > _BEYOND_CHANCE * error else 0.5
+    return share if abs(share - 0.5) > _ERRORS_FROM_A_HALF * error else 0.5
 
 
 def share_longer(times: Floats, others: Floats) -> tuple[float, float]:
@@ -254,7 +254,7 @@ def _statuses_of(
     statuses = []
     for name, column in predictors.items():
         codes = codes_of(column) + 1
-        if codes.max() > _MOST_STATUSES:
+        if codes.max() > _MOST_STATUSES_OF_A_PREDICTOR:
             continue
         usual = np.bincount(codes[uneventful] if uneventful.any() else codes).argmax()
         happened = codes != usual

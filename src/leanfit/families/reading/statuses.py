@@ -25,7 +25,8 @@ _EITHER_WAY = re.compile("cens|censor|censoring|surv|survival|survive|free")
 # An event cuts follow-up short, so rows without one mostly last longer. This share of the pairs
 # was set on the public tables of the `statuses` benchmark.
 _MOSTLY = 0.65
-_BEYOND_CHANCE = 3  # Chance exceeds so many standard errors in about one table of a thousand.
+# Chance exceeds so many standard errors in about one table of a thousand.
+_ERRORS_BEYOND_CHANCE = 3
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ def _doubt(name: str, code: str, marked: Bools, times: Floats) -> str:
     longer, error = share_longer(times[marked], times[~marked])
     if says(name, _NO_EVENT) or (says(name, _EITHER_WAY) and longer > 1 - _MOSTLY):
         return "By its name"
-    if longer >= max(_MOSTLY, 0.5 + _BEYOND_CHANCE * error) and not names_an_event(name):
+    if longer >= max(_MOSTLY, 0.5 + _ERRORS_BEYOND_CHANCE * error) and not names_an_event(name):
         return f"Since the rows with {code} were mostly followed for longer than the others"
     return ""
 

@@ -30,11 +30,11 @@ _MOST_HASHED = 10
 # At least four rows share each bit, which hides any one of them.
 _ROWS_PER_BYTE = 32
 _MOST_BYTES = 128
-_SMALLEST_TABLE = 100  # A smaller table gets no sketch.
-_MOST_ROWS = 100_000  # A small model hardly overfits more rows than this.
+_FEWEST_ROWS_SKETCHED = 100  # A smaller table gets no sketch.
+_MOST_ROWS_SKETCHED = 100_000  # A small model hardly overfits more rows than this.
 _MOST_DUPLICATES = 0.02  # With more duplicates, new rows too would often equal a training row.
 # By the normal distribution, chance passes this many standard errors once in 10,000 tables.
-_BEYOND_CHANCE = 3.7
+_ERRORS_OF_A_MATCH = 3.7
 
 
 def fingerprint(table: Table, outcome: Outcome, names: Collection[str]) -> str:
@@ -43,7 +43,7 @@ def fingerprint(table: Table, outcome: Outcome, names: Collection[str]) -> str:
         str(len(table)),
         *(f"{column.mean():.7g}" for column in _averaged_columns(table, outcome, names)),
     ]
-    if _SMALLEST_TABLE <= len(table) <= _MOST_ROWS:
+    if _FEWEST_ROWS_SKETCHED <= len(table) <= _MOST_ROWS_SKETCHED:
         hashes, rows = np.unique_counts(_hashes(table, outcome, names))
         if rows[rows > 1].sum() <= _MOST_DUPLICATES * len(table):
             bits = 8 * min(len(table) // _ROWS_PER_BYTE, _MOST_BYTES)
@@ -91,7 +91,7 @@ def _shares_rows(known: str, hashes: Ints) -> bool:
     places, votes = _votes(np.unique(hashes), len(bits))
     agreement = votes @ (2.0 * bits[places] - 1)
     return bool(
-        agreement > _BEYOND_CHANCE * np.sqrt(len(votes)) + _MOST_DUPLICATES / 2 * len(votes)
+        agreement > _ERRORS_OF_A_MATCH * np.sqrt(len(votes)) + _MOST_DUPLICATES / 2 * len(votes)
     )
 
 

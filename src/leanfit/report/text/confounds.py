@@ -21,7 +21,7 @@ MOST_EFFECTS = 12  # A screen or a sentence holds about this many.
 
 
 @dataclass(frozen=True)
-class Effect:
+class AdjustedEffect:
     """One contrast of one variable, in one of the model's linear predictors."""
 
     variable: str
@@ -43,12 +43,12 @@ def effect_name(model: Model) -> str:
     return model.kind.words.ratio(model) or "effect"
 
 
-def adjusted_effects(choice: Choice) -> list[Effect]:
+def adjusted_effects(choice: Choice) -> list[AdjustedEffect]:
     """List the effects beside the confounds, under the reader's labels."""
     return effects_of(with_labels(choice.adjusted.effects)) if choice.adjusted else []
 
 
-def effects_of(model: Model) -> list[Effect]:
+def effects_of(model: Model) -> list[AdjustedEffect]:
     """List a model's effects, the strongest variable first.
 
     A curve has its upper against its lower quartile. A pair has no single effect.
@@ -61,7 +61,7 @@ def effects_of(model: Model) -> list[Effect]:
         return term.kind != "pair" and not (term.kind == "number" and term.variable in summarised)
 
     return [
-        Effect(term.variable, term.contrast, output, effect, ratio if whole.ratio else None)
+        AdjustedEffect(term.variable, term.contrast, output, effect, ratio if whole.ratio else None)
         for term in filter(is_listed, whole.rows)
         for output, effect, ratio in zip(outputs, term.effect, term.ratios, strict=False)
     ]

@@ -23,7 +23,7 @@ from leanfit.study.scoring.scorer import Scorer
 # of the predictor's variance. The level is a convention. The share is midway between the small and
 # the medium effect of Cohen (1988).
 SHIFT_P_VALUE, LEAST_EXPLAINED = 0.01, 0.035
-_MOST_ROWS = 5_000
+_MOST_ROWS_FOR_BATCHES = 5_000
 
 
 def within_batches(
@@ -35,7 +35,7 @@ def within_batches(
     columns = dict(_other_columns(problem.dataset, choice))
     if not (columns and overall and choice.model.names) or tested.confounds is not None:
         return None
-    rows = problem.spaced_rows(_MOST_ROWS)
+    rows = problem.spaced_rows(_MOST_ROWS_FOR_BATCHES)
     _, training = problem.training(rows)
     chance, suspects = 0.5 if metric.ranks else 0.0, []
     for name, codes in _other_columns(tested, choice):

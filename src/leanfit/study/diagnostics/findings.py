@@ -17,7 +17,7 @@ from leanfit.study.result import Choice
 from leanfit.study.splits.pairs import Splits
 from leanfit.study.splits.units import Units
 
-_MOST_ROWS = 100_000  # Leaks are sought in a sample of this size.
+_MOST_ROWS_FOR_LEAKS = 100_000  # Leaks are sought in a sample of this size.
 # Boosting must add this share of the best model's gain, which is as much as the default tolerance
 # gives up.
 _CLEAR_SHARE = 0.05
@@ -26,7 +26,7 @@ _CLEAR_SHARE = 0.05
 def about_the_table(problem: Problem, choice: Choice, signal: bool) -> Iterator[Finding]:
     """Report leaks, and numbers that stand apart from their column."""
     dataset = problem.dataset
-    _, training = problem.training(problem.spaced_rows(_MOST_ROWS))
+    _, training = problem.training(problem.spaced_rows(_MOST_ROWS_FOR_LEAKS))
     # Among enough noise some column is strong by chance; a kept one was not found by chance.
     yield from leaks(problem, training, choice, problem.kept | signal)
     yield from value_findings(problem, choice.model)

@@ -34,7 +34,7 @@ MOST_NAMED = 3
 MOST_SUBTRACTED = 10  # So many of the model's strongest numbers are paired.
 ALIKE = 0.7  # Two columns that correlate so well may be one thing, measured at two times.
 _ROWS_SUBTRACTED = 5_000
-_MOST_RANKED = 500  # A variable that so many others outdo cannot stand apart, and is not scored.
+_MOST_SUSPECTS = 500  # A variable that so many others outdo cannot stand apart, and is not scored.
 
 
 def leaks(problem: Problem, training: Training, choice: Choice, among: Bools) -> Iterator[Finding]:
@@ -149,10 +149,10 @@ def _strength_of_each(problem: Problem, training: Training) -> Floats:
     """Return each variable's strength. Of very many, those that explain least count as 0."""
     starts, outcome = problem.layout.starts, training.outcome
     widths = np.diff(starts)
-    if len(widths) <= _MOST_RANKED:
+    if len(widths) <= _MOST_SUSPECTS:
         return _strengths(problem.family, outcome, training.x, starts)
     ranked = np.zeros(len(widths), bool)
-    ranked[np.argsort(-marginal(training).r2[: len(widths)])[:_MOST_RANKED]] = True
+    ranked[np.argsort(-marginal(training).r2[: len(widths)])[:_MOST_SUSPECTS]] = True
     x, alone = training.x[:, np.flatnonzero(ranked.repeat(widths))], np.zeros(len(widths))
     alone[ranked] = _strengths(problem.family, outcome, x, np.append(0, widths[ranked].cumsum()))
     return alone

@@ -12,7 +12,7 @@ from leanfit.methods.shared.training import Training
 from leanfit.study.problem import Problem
 from leanfit.study.result import Result
 
-MOST_ROWS = 10_000  # More rows would not change a picture.
+MOST_ROWS_DRAWN = 10_000  # More rows would not change a picture.
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ def _term_names(encoder: Encoder, problem: Problem) -> Callable[[int], str]:
 
 def _sample(outcome: Floats, seed: int) -> Ints | None:
     """Take rows evenly over the outcome's range, so that a rare class keeps its share."""
-    if len(outcome) <= MOST_ROWS:
+    if len(outcome) <= MOST_ROWS_DRAWN:
         return None
     shuffled = np.random.default_rng(seed).permutation(len(outcome))
     rising = shuffled[outcome[shuffled].argsort(kind="stable")]
-    return np.sort(rising[np.linspace(0, len(outcome) - 1, MOST_ROWS).astype(int)])
+    return np.sort(rising[np.linspace(0, len(outcome) - 1, MOST_ROWS_DRAWN).astype(int)])

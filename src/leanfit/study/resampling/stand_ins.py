@@ -19,7 +19,7 @@ LEAST_RISE = 0.15
 # Luck alone names a stand-in of a model with this chance, which is the customary one.
 ALPHA = 0.05
 # This share of the resamples must hold the variable, and as many lack it. This is a judgement.
-LEAST_SHARE = 0.1
+LEAST_SHARE_OF_RESAMPLES = 0.1
 MOST_COMPARED = 60  # Only so many of the most frequent variables are compared, to save time.
 _CORRELATION_ROWS = 20_000
 _FEWEST_KNOWN_TOGETHER = 10
@@ -49,7 +49,7 @@ class StandIns:
         variables, present = variables[varying], chosen[:, varying].astype(float)
         times, absences = present.sum(axis=0), (1 - present).sum(axis=0)
         # Without resamples on both sides, nothing shows what takes a variable's place.
-        sought = np.minimum(times, absences) >= max(3, LEAST_SHARE * len(chosen))
+        sought = np.minimum(times, absences) >= max(3, LEAST_SHARE_OF_RESAMPLES * len(chosen))
         if len(variables) < 2 or not sought.any():
             return (), ()
 

@@ -11,8 +11,9 @@ from leanfit.study.problem import Problem
 from leanfit.study.splits.pairs import Split, Splits
 
 # These limits, and the booster's settings below, are judgements that keep the reference quick.
-MOST_ROWS = 50_000
-MOST_TERMS = 100  # A wider design keeps those that correlate most with the training outcome.
+MOST_ROWS_BOOSTED = 50_000
+# A wider design keeps those that correlate most with the training outcome.
+MOST_TERMS_BOOSTED = 100
 BINS = 63
 SMALL = 10_000  # Above so many rows, scikit-learn stops early by itself, and deeper trees pay.
 
@@ -35,10 +36,14 @@ def tasks(problem: Problem, splits: Splits) -> dict[str, Task]:
 
 
 def _sharing_a_model(splits: Splits) -> list[list[Split]]:
-    """Group the splits that one model can serve, as they share `MOST_ROWS` training rows."""
+    """Group the splits that one model can serve, as they share enough training rows."""
     groups: list[list[Split]] = []
     for split in splits:
-        if groups and not splits.forecast and len(_joined([*groups[-1], split]).train) >= MOST_ROWS:
+        if (
+            groups
+            and not splits.forecast
+            and len(_joined([*groups[-1], split]).train) >= MOST_ROWS_BOOSTED
+        ):
             groups[-1].append(split)
         else:
             groups.append([split])
@@ -61,17 +66,17 @@ def boosted_sums(problem: Problem, split: Split) -> Floats:
     """Fit the booster, and return its (outputs, test rows) linear predictors without any offset."""
     train, test = split.train, split.test
     problem = problem.known_before(train, test)
-    if len(train) > MOST_ROWS:
+    if len(train) > MOST_ROWS_BOOSTED:
         random = np.random.default_rng(problem.settings.seed)
-        train = np.sort(random.choice(train, MOST_ROWS, replace=False))
+        train = np.sort(random.choice(train, MOST_ROWS_BOOSTED, replace=False))
     encoder, training = problem.training(train)
     design = problem.design(encoder, test)
     outcome = problem.dataset.outcome.take(train)
     small = len(train) <= SMALL
     terms = np.arange(training.terms)
-    if len(terms) > MOST_TERMS:
+    if len(terms) > MOST_TERMS_BOOSTED:
         relevance = np.abs(problem.family.likelihood.residuals(outcome) @ training.x).sum(axis=0)
-        terms = np.sort(np.argsort(-relevance, kind="stable")[:MOST_TERMS])
+        terms = np.sort(np.argsort(-relevance, kind="stable")[:MOST_TERMS_BOOSTED])
     x, x_test = training.x[:, terms], design[:, terms]
     del training, design  # The booster needs the memory.
     if problem.family.likelihood.boosts_with_weights(outcome):
