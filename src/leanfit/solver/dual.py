@@ -6,7 +6,7 @@ Given its residuals r, a penalised coefficient is soft(x'r, l1) / l2, and r mini
     D(r) = ‖r‖² / 2 - z'r + Σⱼ soft(xⱼ'r, l1ⱼ)² / (2 l2ⱼ).
 
 D is convex and piecewise quadratic in n unknowns, and is minimised by semi-smooth Newton steps.
-They end when a full step changes no sign, which is exact. The outer steps end when none moves a
+They end when a full step changes no sign, which is exact. The outer steps end when one moves no
 row's η by as much as 1e-3. Convergence is quadratic, so the error is then about the square of that.
 
 Compare Boschi, Reimherr and Chiaromonte (2020), "An efficient semi-smooth Newton augmented

@@ -127,7 +127,7 @@ def _cumulative_hazards(cox: CoxKernels, linear: Floats, counts: Floats, out: Fl
 
 
 class Cox(Loss):
-    """The Cox loss. A model's intercept is the log baseline cumulative hazard at the horizon."""
+    """A model's intercept is the log baseline cumulative hazard at the horizon, or 0 with none."""
 
     name = "cox"
     penalty_name = "alpha"

@@ -21,7 +21,8 @@ from leanfit.solver.working_set.quadratic import Quadratic, slot_of, width_of, w
 # Both are judgements, and the tests compare the interpolated fits with solved ones. Skipped fits
 # are interpolated if the prediction was within this many tolerances.
 MOST_ERROR = 16
-# A term whose gradient is under this share of its l1 at both ends of a stride is zero between them.
+# A term whose gradient is under this share of its l1 at both ends of a stride is assumed to stay at
+# zero between them. That is not checked.
 _SAFE_SHARE = 0.98
 
 

@@ -186,8 +186,8 @@ def _first_stale_group(model: Quadratic, precond: Preconditioner, width: int, fa
     """Return the group from which the factor's rows must be computed again.
 
     That is the earliest whose l2 + c has changed by a fifth of its squared pivot, as far back as
-    `update_budget` pays for. One that has fallen by four fifths, or that has become free or fixed,
-    is updated at any cost. Its steps could otherwise be so short as to pass for convergence.
+    `update_budget` pays for. One that has fallen by four fifths of that, or has become free or
+    fixed, is updated at any cost. Its steps could otherwise be so short as to pass for convergence.
     """
     side, start = width - 1, factored
     for group in range(factored - 1, -1, -1):

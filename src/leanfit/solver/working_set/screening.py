@@ -3,8 +3,8 @@
 By the KKT conditions, a term x stays at zero while ‖x'r‖ ≤ l1, where r is the loss's gradient in η.
 That is checked for every term at every fit, and mostly without reading its column. If r = c r₀ + e,
 with r₀ the residual at the last check, then ‖x'r‖ ≤ |c| ‖x'r₀‖ + ‖x‖ ‖e‖. Only where this bound
-comes near l1 is the product computed. Since the bound is exact, the thresholds here are judgements
-that affect only the speed.
+comes near l1 is the product computed. Since the bound always holds, the thresholds here are
+judgements that affect only the speed.
 
 Compare the sequential rules of Tibshirani et al. (2012), "Strong rules for discarding predictors in
 lasso-type problems", JRSS B 74, which can err, and so must then read every column.
