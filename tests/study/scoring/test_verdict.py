@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from leanfit.report.figures.study import sites
 from leanfit.study.result import Verdict
 from tests.tables import by_default, noise, quick
 
@@ -23,6 +24,7 @@ def test_a_treatment_that_whole_clinics_give_is_found():
     study = quick(clinics(40, 30), groups="clinic")
     assert (study.result.verdict, chosen(study)) == (Verdict.CLEAR, ["treated"])
     assert "gains nothing" not in study.summary()["answer"]
+    assert sites.figure(study.result).reading.startswith("AUROC is 0.500 wherever")
 
 
 def test_the_funding_of_whole_schools_is_found():

@@ -50,6 +50,8 @@ def _reading(result: Result, kind: str) -> str:
         text = (
             f"{metric.label} runs from {point(scores[low])} (“{low}”) "
             f"to {point(scores[high])} (“{high}”)"
+            if low != high
+            else f"{metric.label} is {point(scores[low])} wherever it is defined"
         )
     if off := sum(excludes(shift, 0, len(shifts)) for shift in shifts):
         text += (
