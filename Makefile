@@ -10,12 +10,12 @@ app: .venv/.product
 	$(BIN)/leanfit app
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 test-lowest: .venv/.dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/lowest --resolution lowest-direct --editable '.[dev]'
-	LEANFIT_CACHE=$(CURDIR)/.venv/lowest/cache .venv/lowest/bin/pytest -q -n 2
+	LEANFIT_CACHE=$(CURDIR)/.venv/lowest/cache .venv/lowest/bin/pytest -q -n 2 --dist loadfile
 
 windows: .venv/.dev
 	$(BIN)/python packaging/windows/build.py
