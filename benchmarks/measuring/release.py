@@ -3,6 +3,7 @@
 import compileall
 import io
 import subprocess
+import sys
 import tarfile
 from functools import cache
 
@@ -14,6 +15,8 @@ from benchmarks.tables.public import HEART
 
 LAST = "f753282"  # This commit is version 0.2.0.
 FIRST = "d087e86"  # This commit is version 0.1.0.
+# The releases import these libraries, which today's leanfit does not install.
+DROPPED_LIBRARIES = ("charset-normalizer", "liac-arff", "proclimits")
 
 
 @cache
@@ -26,6 +29,9 @@ def environment(commit: str = LAST) -> Environment:
             archive = subprocess.run(command, capture_output=True, check=True).stdout
         except (OSError, subprocess.CalledProcessError):
             raise Unavailable(f"it needs git, and a clone that holds commit {commit}") from None
+        install = (sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target")
+        if subprocess.run((*install, folder / "src", *DROPPED_LIBRARIES), check=False).returncode:
+            raise Unavailable("pip could not install the libraries that this release needs")
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
     compileall.compile_dir(folder, quiet=1)
