@@ -24,7 +24,9 @@ class State:
     """The position of each control. What several rules share goes by the first one's name."""
 
     rule: str
-    predictions: str  # This is the first rule with the same held-out predictions.
+    # A row of the table names itself here. Any other rule names the first with the same final
+    # model and the same held-out predictions.
+    predictions: str
     model: str  # This is the first rule with the same final model.
     penalty: int = 0  # This is a step along the coefficient paths.
     resample: int = 0
@@ -78,7 +80,7 @@ class RulesShown:
 
     @property
     def predictions(self) -> dict[str, Choice]:
-        """Give one rule for each distinct set of held-out predictions."""
+        """Give the table's rows, and any other rule whose model or held-out predictions are new."""
         return {n: c for n, c in self.choices.items() if self.states[n].predictions == n}
 
     @property

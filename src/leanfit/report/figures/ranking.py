@@ -8,9 +8,8 @@ import numpy as np
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.outcome import Outcome
 
-CURVE_GRID = np.linspace(
-    0, 1, 100
-)  # Curves are evaluated at these recalls, or rates of false alarms.
+# Curves are evaluated at these recalls, or rates of false alarms.
+CURVE_GRID = np.linspace(0, 1, 100)
 THRESHOLDS = np.arange(1, 100) / 100
 SHARE_TOLERANCE = 1e-9  # Rounding can put a cumulative share of the weight off by this much.
 

@@ -34,10 +34,8 @@ from leanfit.study.scoring.coarse import multiples, round_step
 _MOST_RULERS, _MOST_RULER_LEVELS = 10, 12  # A larger nomogram fills more than a page.
 # These are the pixels across a phone, a picture file and a sheet of paper.
 _WIDTHS = (270, 480, 660)
-_LETTER_WIDTH, _LABEL_GAP = (
-    6.2,
-    8,
-)  # A letter, and the gap between two labels, take this many pixels.
+# A letter, and the gap between two labels, take this many pixels.
+_LETTER_WIDTH, _LABEL_GAP = 6.2, 8
 _TITLE_LETTERS = 42
 # Where these ticks would crowd each other, the earlier ones stay.
 _PERCENTS = (50, 10, 90, 1, 99, 5, 30, 70, 20, 80, 95, 2, 40, 60, 0.1, 0.5, 98)

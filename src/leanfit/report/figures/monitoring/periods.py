@@ -39,7 +39,8 @@ def figure(
     whole["series"] = model.labels.names(whole["series"].tolist())
     of_shift = whole["measure"] == _SHIFT_TITLE
     peaks = whole[of_shift].groupby("series", sort=False)["value"].max()
-    # The first series is always drawn, and then those that shift most.
+    # The first series, which is the predictions if the model records them, is always drawn.
+    # The others are those that shift most.
     lines = [*peaks.index[:1], *peaks[1:].nlargest(_MOST_SHIFT_LINES - 1).index]
     drawn = whole[~of_shift | whole["series"].isin(lines)]
     return Figure(
