@@ -63,7 +63,8 @@ def how_sites_differ(result: Result) -> str:
     text += " to ".join(map(slope, _lowest_and_highest(slopes)))
     if scores := [one.scores[metric.name] for one in parts if metric.name in one.scores]:
         low, high = _lowest_and_highest(scores)
-        text += f", and the {metric.label} from {point(low, high)} to {point(high)}"
+        if low.mean < high.mean:
+            text += f", and the {metric.label} from {point(low, high)} to {point(high)}"
 
     # Each site is one more chance of a false alarm, which `excludes` allows for.
     wrong_slopes = [one for one in slopes if excludes(one, 1, len(slopes))]
