@@ -3,12 +3,11 @@
 from leanfit.metrics.performance import Estimate
 from leanfit.report.text.formats import count, estimated, interval, point, sentences, slope
 from leanfit.report.text.names import row_noun
-from leanfit.report.text.verdicts import against_the_study, side_of
+from leanfit.report.text.verdicts import against_the_study, clearly_off, side_of
 from leanfit.study.result import Result
 from leanfit.study.scoring.coarse import shareable
 from leanfit.study.scoring.comparison import Comparison
 from leanfit.validation.validate import Validated
-from leanfit.validation.verdicts import excludes
 
 
 def headline_comparisons(result: Result, validated: Validated | None) -> list[str]:
@@ -66,10 +65,8 @@ def how_sites_differ(result: Result) -> str:
         if low.mean < high.mean:
             text += f", and the {metric.label} from {point(low, high)} to {point(high)}"
 
-    # Each site is one more chance of a false alarm, which `excludes` allows for.
-    wrong_slopes = [one for one in slopes if excludes(one, 1, len(slopes))]
-    intercepts = [one.calibration_intercept for one in parts if one.calibration_intercept]
-    wrong_intercepts = [one for one in intercepts if excludes(one, 0, len(intercepts))]
+    wrong_slopes = clearly_off(slopes, 1)
+    wrong_intercepts = clearly_off((one.calibration_intercept for one in parts), 0)
     faults = {
         "too extreme": sum(one.mean < 1 for one in wrong_slopes),
         "too cautious": sum(one.mean > 1 for one in wrong_slopes),

@@ -1,5 +1,7 @@
 """Judge scores, calibration and shifts in plain words."""
 
+from collections.abc import Iterable
+
 from leanfit.metrics.metric import Metric
 from leanfit.metrics.performance import Estimate, Performance
 from leanfit.report.text.formats import interval, listing, sentences
@@ -22,6 +24,12 @@ def calibration_verdict(performance: Performance, subject: str, means: str = "")
     if means and shift and excludes(shift, 0):
         verdict += f"; overall they run too {'low' if shift.mean > 0 else 'high'}: {means}"
     return sentences(f"{verdict}.", _miscalibrated_classes(performance, slope))
+
+
+def clearly_off(estimates: Iterable[Estimate | None], ideal: float) -> list[Estimate]:
+    """Keep those that exclude the ideal, allowing for each being one more chance of an alarm."""
+    defined = [one for one in estimates if one]
+    return [one for one in defined if excludes(one, ideal, len(defined))]
 
 
 def against_the_study(metric: Metric, tested: Estimate, studied: Estimate) -> str:

@@ -5,9 +5,9 @@ from leanfit.metrics.performance import Subgroup
 from leanfit.report.charts.figure import Figure
 from leanfit.report.charts.forest import measure_panels, measures_table
 from leanfit.report.text.formats import count, point, sentences
+from leanfit.report.text.verdicts import clearly_off
 from leanfit.study.result import Result
 from leanfit.study.scoring.coarse import shareable
-from leanfit.validation.verdicts import excludes
 
 
 def figure(result: Result) -> Figure | None:
@@ -43,7 +43,6 @@ def _reading(result: Result, kind: str) -> str:
     scores = {
         _name(result, s): score for s in sites if (score := s.performance.scores.get(metric.name))
     }
-    shifts = [shift for s in sites if (shift := s.performance.calibration_intercept)]
     text = f"{metric.label} is defined in none"
     if scores:
         low, high = (pick(scores, key=lambda level: scores[level].mean) for pick in (min, max))
@@ -53,7 +52,7 @@ def _reading(result: Result, kind: str) -> str:
             if low != high
             else f"{metric.label} is {point(scores[low])} wherever it is defined"
         )
-    if off := sum(excludes(shift, 0, len(shifts)) for shift in shifts):
+    if off := len(clearly_off((s.performance.calibration_intercept for s in sites), 0)):
         text += (
             f"; in {off} of {count(len(sites), kind)}, predictions run clearly too high or too low"
         )
