@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from leanfit.arrays import Ints
 from leanfit.data import hints
 from leanfit.data.checking.kinds import MIN_GROUPS, TypedColumns
-from leanfit.data.checking.likeness import sizes_of
 from leanfit.data.names import name_key
 from leanfit.data.table import BLANK
-from leanfit.data.values.columns import Column, as_levels, codes_of
+from leanfit.data.values.columns import Column, as_levels, codes_of, sizes_of
 from leanfit.data.values.levels import Levels, recode
 
 # These are judgements.

@@ -8,7 +8,7 @@ import numpy as np
 
 from leanfit.arrays import Bools, Floats, Ints
 from leanfit.data.table import BLANK
-from leanfit.data.values.columns import Column, codes_of
+from leanfit.data.values.columns import Column, codes_of, sizes_of
 
 # The searches compare at most so many rows and columns, to keep the check quick.
 SAMPLE_ROWS = 10_000
@@ -27,11 +27,6 @@ def sample_of(rows: int) -> Ints:
     length = SAMPLE_ROWS // _SAMPLE_RUNS
     starts = np.linspace(0, rows - length, _SAMPLE_RUNS, dtype=int)
     return (starts[:, None] + np.arange(length)).ravel()
-
-
-def sizes_of(codes: Ints) -> Ints:
-    """Count the rows of each code, blanks aside."""
-    return np.bincount(codes + 1)[1:]
 
 
 @dataclass(frozen=True)

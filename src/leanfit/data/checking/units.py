@@ -17,9 +17,9 @@ from leanfit.arrays import Ints
 from leanfit.data import hints
 from leanfit.data.checking.keys import GroupKey, joins_rows, repeated_ids, stems_of
 from leanfit.data.checking.kinds import MIN_GROUPS, TypedColumns
-from leanfit.data.checking.likeness import RankedColumns, sample_of, sizes_of
+from leanfit.data.checking.likeness import RankedColumns, sample_of
 from leanfit.data.table import BLANK
-from leanfit.data.values.columns import as_levels, codes_of
+from leanfit.data.values.columns import as_levels, codes_of, sizes_of
 from leanfit.data.values.levels import MANY_LEVELS, Levels
 
 # All these limits are judgements, which the `check` benchmark guards.

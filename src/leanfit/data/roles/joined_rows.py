@@ -15,7 +15,7 @@ from leanfit.data.cells import Cells
 from leanfit.data.hints import likely_labels, named_like_id
 from leanfit.data.roles.other_columns import read_leniently
 from leanfit.data.table import BLANK
-from leanfit.data.values.columns import Column, MissingCodes, codes_of, is_blank
+from leanfit.data.values.columns import Column, MissingCodes, codes_of, is_blank, sizes_of
 from leanfit.data.values.levels import Levels
 from leanfit.data.wording import count, listing
 from leanfit.errors import InputError
@@ -111,7 +111,7 @@ def _find_sources(
     columns: Mapping[str, Column], person: Ints, labelled: Ints, stranded: Sequence[str]
 ) -> tuple[dict[str, Ints], list[str]]:
     """Return the source rows of each column that can be joined, and the columns in conflict."""
-    one_outcome_each = np.bincount(person[labelled] + 1)[1:].max() == 1
+    one_outcome_each = sizes_of(person[labelled]).max() == 1
     sources, conflicting = {}, []
     for name, column in columns.items():
         codes = codes_of(column)

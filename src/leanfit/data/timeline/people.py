@@ -13,7 +13,7 @@ import numpy as np
 from leanfit.arrays import Floats, Ints
 from leanfit.data.hints import ends_like_id, named_like_batch, named_like_id, named_like_person
 from leanfit.data.timeline.moments import NEARLY_ALL
-from leanfit.data.values.columns import Column, codes_of
+from leanfit.data.values.columns import Column, codes_of, sizes_of
 from leanfit.data.values.levels import Levels
 
 # These are judgements. So many people must have several rows, or a column could look like one of
@@ -99,7 +99,7 @@ def _is_label(column: Column) -> bool:
 
 def _with_several_rows(codes: Ints) -> int:
     """Count the people who have more than one row."""
-    return int(np.count_nonzero(np.bincount(codes + 1)[1:] > 1))
+    return int(np.count_nonzero(sizes_of(codes) > 1))
 
 
 def _copies_the_time(codes: Ints, end: Floats) -> bool:

@@ -147,6 +147,11 @@ def codes_of(column: Column, rows: Ints | slice = slice(None)) -> Ints:
     return np.where(np.isnan(values), BLANK, np.unique_inverse(values).inverse_indices)
 
 
+def sizes_of(codes: Ints) -> Ints:
+    """Count the rows of each code, blanks aside."""
+    return np.bincount(codes + 1)[1:]
+
+
 def is_blank(column: Column) -> Bools:
     return column.codes == BLANK if isinstance(column, Levels) else np.isnan(column)
 
