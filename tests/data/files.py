@@ -88,6 +88,10 @@ def expected(frame):
     return frame.drop(columns="y").astype(object).where(frame.notna(), None).to_dict("list")
 
 
+def cells_of(source, *wanted):
+    return read(source, [variable.name for variable in wanted], FileOptions())
+
+
 def texts(source, names=(), **options):
     cells = read(source, names, FileOptions(**options))
     return {name: as_text(column).to_pylist() for name, column in cells.columns.items()}

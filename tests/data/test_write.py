@@ -14,12 +14,9 @@ from leanfit.data.table import Variable
 from leanfit.data.write import table_bytes, table_parts
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
+from tests.data.files import cells_of
 
 DOSE = Variable("dose", "numeric", 0)
-
-
-def cells_of(source, *wanted):
-    return read(source, [variable.name for variable in wanted], FileOptions())
 
 
 AWKWARD = [
