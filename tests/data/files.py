@@ -11,6 +11,7 @@ import rdata
 import leanfit
 from leanfit.data.cells import as_text
 from leanfit.data.reading.read import read
+from leanfit.data.table import Variable
 from leanfit.settings import FileOptions
 from tests.data.plain import clean
 
@@ -22,6 +23,9 @@ Y = [0, 1] * 6
 HEADER = ["age", "dose", "site", "y"]
 ROWS = [[str(cell) for cell in row] for row in zip(AGES, DOSES, SITES, Y, strict=True)]
 TABLE = {"age": AGES, "dose": DOSES, "site": SITES}
+DOSE = Variable("dose", "numeric", 0)
+
+CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 
 
 def text(rows, separator=",", end="\n"):

@@ -10,14 +10,10 @@ import pandas as pd
 import pytest
 
 from leanfit.data.reading.read import read
-from leanfit.data.table import Variable
 from leanfit.data.write import table_bytes, table_parts
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import cells_of
-
-DOSE = Variable("dose", "numeric", 0)
-
+from tests.data.files import DOSE, cells_of
 
 AWKWARD = [
     ["", " dose ", "Prediction", "a,b"],

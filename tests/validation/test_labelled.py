@@ -5,15 +5,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from leanfit.data.table import Variable
 from leanfit.errors import InputError
 from leanfit.families.catalogue import FAMILIES
 from leanfit.settings import RowOptions
 from leanfit.validation.labelled import conform_labelled
-from tests.data.files import cells_of
+from tests.data.files import DOSE, cells_of
 from tests.data.plain import clean, values
-
-DOSE = Variable("dose", "numeric", 0)
 
 
 def labelled(frame, event="Yes", negatives=("No",), **options):

@@ -6,7 +6,7 @@ import pytest
 from leanfit.data.reading.read import read
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import expected, question, texts, with_column
+from tests.data.files import CLEAN_VALUES, expected, question, texts, with_column
 from tests.data.plain import clean, dataset, found, values
 
 
@@ -55,9 +55,6 @@ def test_parts_that_are_utf8_by_chance_are_read_like_the_rest(saved, monkeypatch
     sites.insert(accent, "Genève")
     data = dataset(saved(clean(3001, site=sites).to_csv(index=False).encode("cp1252")))
     assert values(data.table)["site"] == sites
-
-
-CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from leanfit.data.reading.read import read
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import PEOPLE, columns, question, texts
+from tests.data.files import CLEAN_VALUES, PEOPLE, columns, question, texts
 from tests.data.plain import clean, dataset, values
 
 
@@ -66,7 +66,6 @@ def test_joins_that_cannot_be_made(other, on, message):
         dataset(PEOPLE.drop(columns="dose"), join=other, on=on)
 
 
-CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 CODED = clean(code=[f"S{row}" for row in range(60)])
 CODED_DOSES = CODED[["code", "dose"]][::-1].rename(columns={"code": "sample"})
 

@@ -12,10 +12,9 @@ from leanfit.data.table import Variable
 from leanfit.data.values.conform import conform
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import cells_of
+from tests.data.files import DOSE, cells_of
 from tests.data.plain import clean, dataset, values
 
-DOSE = Variable("dose", "numeric", 0)
 SITE = Variable("Study site", "categorical", 0, ("south", "North", "-", "1"))
 GRADE = Variable("grade", "categorical", 0, ("1", "2"), (1.0, 2.0))
 

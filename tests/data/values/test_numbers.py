@@ -7,7 +7,7 @@ from leanfit.data.reading.read import read
 from leanfit.data.values.columns import limit_findings, read_columns
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import DOSES, PLAIN, Y, question, text, with_column
+from tests.data.files import CLEAN_VALUES, DOSES, PLAIN, Y, question, text, with_column
 from tests.data.plain import answered, clean, dataset, kinds, values
 
 
@@ -136,9 +136,6 @@ def test_a_percentage_that_lost_its_sign(saved):
         dataset(saved(with_column(["12%"] * 11 + ["14"])))
     data = dataset(saved(with_column(["12%"] * 10 + ["0", "0.14"])))
     assert values(data.table)["x"][-3:] == [0.12, 0, 0.14]
-
-
-CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 
 
 @pytest.mark.parametrize("blank", ["[Not Available]", "'--", "Not applicable", "[Not Evaluated]"])

@@ -94,7 +94,7 @@ def test_a_rare_answer_borrows_from_its_neighbours():
 
 def test_a_scale_still_bends_and_an_answer_off_it_has_its_own_effect():
     words, effects = (*OFTEN, "Don't know", ""), (3, 1, 0, 1, 3, -2, 5)
-    study = quick(answers(words, effects, rows=500), **FEW_FOLDS)
+    study = leanfit.run(answers(words, effects, rows=500), "y", repeats=1, jobs=1, **FEW_FOLDS)
     assert predicted(study.model(), words) == pytest.approx(effects, abs=0.4)
 
 

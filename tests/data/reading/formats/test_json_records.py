@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from tests.data.files import texts
+from tests.data.files import CLEAN_VALUES, texts
 from tests.data.plain import clean, dataset, values
-
-CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 
 
 @pytest.mark.parametrize("orient", ["lines", "records", "columns", "index", "split", "table"])

@@ -10,7 +10,7 @@ import pytest
 from leanfit.data.reading.read import read
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import columns, expected
+from tests.data.files import CLEAN_VALUES, columns, expected
 from tests.data.plain import clean, dataset, found, values
 
 
@@ -112,9 +112,6 @@ def test_merged_cells_in_opendocument(tmp_path):
     table = columns(read(tmp_path / "a.ods", ["y"], FileOptions()))
     assert list(table) == ["y", "site", "Pressure high", "Pressure low"]
     assert table["site"] == ["ward 0", "ward 0", "ward 2", "ward 2"]
-
-
-CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 
 
 def test_hidden_rows_are_read_and_reported(tmp_path):

@@ -8,7 +8,7 @@ from leanfit.data.reading.read import read
 from leanfit.data.values.conform import conform
 from leanfit.errors import InputError
 from leanfit.settings import FileOptions
-from tests.data.files import PEOPLE, SAMPLES, question, texts
+from tests.data.files import CLEAN_VALUES, PEOPLE, SAMPLES, question, texts
 from tests.data.plain import clean, dataset, found, values
 
 PEOPLE_VALUES = PEOPLE.drop(columns="y").to_dict("list")
@@ -79,9 +79,6 @@ def test_a_header_that_is_data(saved, target):
         dataset(path, target=target)
     data = dataset(path, no_header=True, target="column5")
     assert list(values(data.table).values()) == list(PEOPLE_VALUES.values())
-
-
-CLEAN_VALUES = clean().drop(columns="y").to_dict("list")
 
 
 def test_columns_of_one_name_are_numbered_apart(saved):
