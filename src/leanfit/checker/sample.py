@@ -6,6 +6,7 @@ import numpy as np
 
 from leanfit.arrays import Ints
 from leanfit.checker.hold_back import hold_back
+from leanfit.checker.strays import refuse_strays
 from leanfit.data.cells import Cells
 from leanfit.data.outcome import Outcome
 from leanfit.data.recipe import RECIPES
@@ -17,7 +18,6 @@ from leanfit.errors import Inquiry
 from leanfit.families.reading.dropped import ask_about_dropped
 from leanfit.families.reading.outcome import laid_out, read_outcome
 from leanfit.settings import Options
-from leanfit.study.diagnostics.strays import refuse_strays
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from leanfit.checker.strays import strays
 from leanfit.errors import InputError
 from leanfit.study.diagnostics.far_values import far_findings
-from leanfit.study.diagnostics.strays import strays
 from tests.data.checking.tables import SHUFFLED, far
 from tests.data.plain import clean, dataset, values
 

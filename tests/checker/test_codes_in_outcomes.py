@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from leanfit.study.diagnostics.strays import strays
+from leanfit.checker.strays import strays
 
 
 @pytest.mark.parametrize(
