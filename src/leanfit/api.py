@@ -200,7 +200,7 @@ class Study:
         )
 
     def __repr__(self) -> str:
-        recommended = self.result.choices[self.result.recommended]
+        recommended = self.result.recommended_choice
         return f"<leanfit study. {headline(self.result, recommended)}>"
 
     def _repr_html_(self) -> str:
@@ -221,7 +221,7 @@ class Study:
         resolve.check_max_size(options.max_size, result.sizing, methods, result.dataset)
         asked = Rule.asked_for(options.tolerance, options.rule, options.max_size)
         if asked is None:
-            return result.choices[result.recommended]
+            return result.recommended_choice
         if asked.name in result.choices:
             return result.choices[asked.name]
         return result.choose(asked)

@@ -8,7 +8,7 @@ from tests.tables import clinic, kinds, noise, quick
 
 
 def recommended(study):
-    return study.result.choices[study.result.recommended]
+    return study.result.recommended_choice
 
 
 def test_one_typo_decides_nothing_and_its_value_stays_private():
@@ -59,7 +59,7 @@ def test_variables_that_are_blank_together_do_not_stand_in_for_each_other():
     table["y"] += 2 * blank
     table.loc[blank, ["x0", "x1"]] = np.nan
     result = quick(table, method="kbest", resamples=30, max_size=1).result
-    stability = result.stability[result.choices[result.recommended].candidate]
+    stability = result.stability[result.recommended_choice.candidate]
     assert set(stability.compared) == {"x0", "x1"}
     assert not stability.substitutes
 

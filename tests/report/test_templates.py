@@ -19,7 +19,7 @@ from tests.report.tables import text_of, with_result
 
 def test_errors_in_different_units_are_not_averaged(studies, reports):
     result = studies["several"].result
-    performance, text = result.choices[result.recommended].held_out, text_of(reports["several"])
+    performance, text = result.recommended_choice.held_out, text_of(reports["several"])
     assert f"mean R² {performance.scores['r2'].mean:.3f}" in text
     assert f"dose {formats.point(performance.per_target['dose'].scores['rmse'])}" in text
     assert not re.search(r"(RMSE|MAE) \d", text)
@@ -59,7 +59,7 @@ def test_weights_and_sites_are_explained(reports):
 
 def test_stand_ins_say_which_is_in_the_model(studies):
     result = studies["binary"].result
-    choice = result.choices[result.recommended]
+    choice = result.recommended_choice
     found = result.stability[choice.candidate]
     inside, outside = choice.model.names[0], "site"
     pair = Substitutes(inside, outside, 0.9, 0.8, 0.1)

@@ -69,7 +69,7 @@ def test_each_method_scores_as_it_does_alone():
 @pytest.mark.parametrize("task", ["binary", "regression"])
 def test_the_true_variables_are_found_with_their_true_effects(task):
     result = quick(clinic(3000, task), resamples=10).result
-    choice = result.choices[result.recommended]
+    choice = result.recommended_choice
     dose, ward, age = choice.model.variables
     assert choice.model.names == ("dose", "ward", "age")
     assert (dose.shape.slope[0], age.shape.slope[0]) == pytest.approx((1 / 3, 1 / 14), rel=0.15)

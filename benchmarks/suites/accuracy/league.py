@@ -56,7 +56,7 @@ def _standing(table: LeagueTable, quick: bool) -> Standing:
     y, binary = ours.dataset.outcome.values[:, 0], ours.dataset.outcome.positive is not None
     with threadpool_limits(1):
         entries = {
-            "recommended": _our_entry(ours.choices[ours.recommended]),
+            "recommended": _our_entry(ours.recommended_choice),
             "best": _our_entry(ours.choices["best"]),
             "one-SE lasso": _one_se(problem),
             "boosting": _boosting(problem),

@@ -68,7 +68,7 @@ def _models(truth: str | None, family: str, rows: int, seed: int) -> tuple[Model
     """Return the recommended model, its gain on new rows, and that of a study of lines alone."""
     table, new = _draw(truth, family, rows, seed), _draw(truth, family, FRESH_ROWS, seed)
     results = (bare_study(table, target="y", repeats=1, jobs=1, **own) for own in ({}, STRAIGHT))
-    shaped, straight = (result.choices[result.recommended].model for result in results)
+    shaped, straight = (result.recommended_choice.model for result in results)
     return shaped, _gain(shaped, new), _gain(straight, new)
 
 

@@ -181,4 +181,4 @@ def _recommended(table: pd.DataFrame, options: Options) -> Model:
     assert dataset is not None
     dataset, settings = settle(dataset, options)
     result = run_study(dataset, replace(settings, resamples=0, reference=False), jobs=1)
-    return result.choices[result.recommended].model
+    return result.recommended_choice.model

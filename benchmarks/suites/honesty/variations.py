@@ -90,7 +90,7 @@ def _coverage(setting: MarkerSetting, tables: int, seed: int) -> RowCells:
     for index in range(tables):
         table = _with_markers(np.random.default_rng([seed, index, setting.rows]), setting)
         result = bare_study(table[: setting.rows], target="y", jobs=1, **given)
-        names = list(result.choices[result.recommended].model.names)
+        names = list(result.recommended_choice.model.names)
         without = _fresh_score(table, names, setting)
         for place, marker in enumerate(MARKERS):
             interval = result.what_if.added_value[marker].interval

@@ -28,7 +28,7 @@ _UNDER_THE_ANSWER = ("leak", "batch", "confounds-reverse")
 def study_text(study: Study) -> str:
     """Return all that `leanfit run` prints of a study."""
     result = study.result
-    recommended = result.choices[result.recommended]
+    recommended = result.recommended_choice
     model, labels = recommended.model, result.dataset.labels
     urgent = [finding for finding in result.findings if finding.kind in _UNDER_THE_ANSWER]
     others = [finding for finding in result.findings if finding.kind not in _UNDER_THE_ANSWER]
@@ -85,7 +85,7 @@ def beside_published(result: Result, published: Mapping[str, Published]) -> str:
 def _rules_table(result: Result) -> str:
     """Tabulate each rule's model with its size and score. A sign marks the recommended one."""
     metric, unit = result.metric, str(result.sizing.unit)
-    leading = result.choices[result.recommended].judged.held_out.scores[metric.name]
+    leading = result.recommended_choice.judged.held_out.scores[metric.name]
     against = "difference" if result.dataset.is_fixed else "against best"
     rows = [("  model", "variables", unit, f"{metric.label} on {unseen_rows(result)}", against)]
     for name, choice in result.choices.items():
@@ -131,7 +131,7 @@ def _alternatives_table(result: Result) -> str:
     """Tabulate what replaces each variable that is left out, and what that costs in score."""
     if not result.what_if.alternatives:
         return wrapped(what_if.alternatives_reading(result))
-    leading = result.choices[result.recommended].held_out.scores[result.metric.name]
+    leading = result.recommended_choice.held_out.scores[result.metric.name]
     rows = [("without", "in its place", f"change in {result.metric.label}")]
     for name, alternative in result.what_if.alternatives.items():
         change = with_interval(alternative.versus_recommended, leading, signed=True)

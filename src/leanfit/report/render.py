@@ -84,7 +84,7 @@ def study_report(
     people = participants(result.dataset)
     offered = offers(rules)
     calculator = Calculator.of(offered)
-    recommended, outcome = result.choices[result.recommended].model, result.dataset.outcome
+    recommended, outcome = result.recommended_choice.model, result.dataset.outcome
     conclusions = {n: results_text(result, c, validated) for n, c in rules.choices.items()}
     missed = misses(result, rules, scored)
     card_prices = {

@@ -58,7 +58,7 @@ class RulesShown:
     def of(cls, result: Result) -> Self:
         # What is shared goes by the first name, so the recommended rule leads.
         slider = () if result.dataset.is_fixed else result.tolerances
-        rules = (result.choices[result.recommended], *result.choices.values(), *slider)
+        rules = (result.recommended_choice, *result.choices.values(), *slider)
         choices = {choice.rule.name: choice for choice in rules}
         states = {}
         for name, choice in choices.items():

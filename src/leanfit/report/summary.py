@@ -37,7 +37,7 @@ def decode(summary: bytes) -> Json:
 
 
 def study_summary(result: Result, validated: Validated | None = None) -> Json:
-    recommended = result.choices[result.recommended]
+    recommended = result.recommended_choice
     card_price = result.against_no_points.get(recommended.candidate)
     return {
         "format": FORMAT,

@@ -37,7 +37,7 @@ class Decisions:
 
 def held_out_decisions(result: Result) -> tuple[Decisions, ...]:
     """Judge the recommended model, by the held-out predictions of the folds' models."""
-    choice = result.choices[result.recommended]
+    choice = result.recommended_choice
     if choice.model.threshold is None:
         return ()
     [cut] = risk_cuts(choice.model, np.array([choice.model.threshold]))

@@ -268,6 +268,10 @@ class Result(Specification):
     choose: Callable[[Rule], Choice]
 
     @property
+    def recommended_choice(self) -> Choice:
+        return self.choices[self.recommended]
+
+    @property
     def signal(self) -> bool:
         return self.verdict >= Verdict.WEAK
 

@@ -32,7 +32,7 @@ def check_held_back(dataset: Dataset, test: Cells, options: Options) -> None:
 
 def validate_held_back(result: Result, cells: Cells, test: Cells, options: Options) -> Validated:
     """Validate the recommended model on `test`, the rows of `cells` that were held back."""
-    model = result.choices[result.recommended].model
+    model = result.recommended_choice.model
     shared = _row_options(options, result.dataset.outcome)
     # A model carries only its own variables' codes, but those of `by` and `groups` count too.
     codes = {**missing_codes(cells.names, options.missing, Inquiry()), **model.missing_codes}

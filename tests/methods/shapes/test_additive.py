@@ -200,7 +200,7 @@ def test_a_constraint_that_cannot_be_met_gets_a_message(options, message):
 
 def test_resamples_show_the_spread_of_each_contribution():
     result = quick(bent(400), method="additive", resamples=10).result
-    spreads = result.stability[result.choices[result.recommended].candidate].contributions
+    spreads = result.stability[result.recommended_choice.candidate].contributions
     crp, ward = spreads["crp"], spreads["ward"]
     inner = (crp.at > 1) & (crp.at < 15)
     error = crp.values[:, inner, 0].mean(axis=0) - (np.log(crp.at[inner]) - 1)

@@ -90,7 +90,7 @@ def test_the_model_without_points_sees_no_test_row():
 def test_a_study_says_what_the_card_loses():
     study = quick(clinic(400), points=3, metric="auroc")
     result = study.result
-    difference = result.against_no_points[result.choices[result.recommended].candidate]
+    difference = result.against_no_points[result.recommended_choice.candidate]
     assert study.summary()["against_no_points"]["mean"] == difference.mean
     assert -0.06 < difference.mean < 0.01
     assert f"{abs(difference.mean):.3f}" in kinds(study)["points"].message

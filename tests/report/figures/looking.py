@@ -22,4 +22,4 @@ def percents(report, name):
 def held_out(study):
     """Give what happened, and the recommended model's (repeats, rows, columns) predictions."""
     result = study.result
-    return result.dataset.outcome.values[:, 0], result.choices[result.recommended].predictions
+    return result.dataset.outcome.values[:, 0], result.recommended_choice.predictions

@@ -37,7 +37,7 @@ def test_the_quoted_accuracies_are_scikit_learns(studies, reports):
 
 def test_the_easiest_and_hardest_classes_are_named(studies, reports):
     result, report = studies["multiclass"].result, reports["multiclass"]
-    classes = result.choices[result.recommended].held_out.per_class
+    classes = result.recommended_choice.held_out.per_class
     ranked = sorted(classes, key=lambda name: classes[name].scores["auroc"].mean)
     reading = report.figures["class-scores"].reading.at(report.state)
     assert re.findall("“(.*?)”", reading) == [ranked[-1], ranked[0]]

@@ -60,7 +60,7 @@ def test_a_pairs_lines_are_what_predict_gives_for_both_variables(shaped):
 
 def test_the_average_row_has_no_effect_and_the_band_is_the_resamples(studies, reports):
     result, figure = studies["classic"].result, reports["classic"].figures["contributions"]
-    choice = result.choices[result.recommended]
+    choice = result.recommended_choice
     drawn = figure.tables["contributions"].query("model == @result.recommended")
     kind = drawn.query("variable == 'kind'")
     variable = choice.model.variables[choice.model.names.index("kind")]

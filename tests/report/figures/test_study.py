@@ -45,7 +45,7 @@ def test_the_stability_table_lacks_no_variable(studies, reports):
     result = studies["many"].result
     table = pd.read_csv(io.BytesIO(reports["many"].files()["tables/stability.csv"]))
     own = table[table["model"] == result.recommended].set_index("variable")
-    choice = result.choices[result.recommended]
+    choice = result.recommended_choice
     assert set(own.index[own["in_model"]]) == set(choice.model.names)
     frequency = result.stability[choice.candidate].frequency
     assert own["frequency"][own["frequency"] > 0].to_dict() == pytest.approx(frequency)
@@ -61,7 +61,7 @@ def test_kept_variables_do_not_count_as_stable(studies):
     result = studies["costs"].result
     rules = RulesShown.of(result)
     readings = stability.figure(result, rules).reading.values
-    free = len(result.choices[result.recommended].model.names) - 1
+    free = len(result.recommended_choice.model.names) - 1
     assert f"model's {free} freely chosen variables" in readings[result.recommended]
     assert "only the kept variables" in readings[rules.states["none"].model]
 

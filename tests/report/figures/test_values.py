@@ -17,7 +17,7 @@ from tests.tables import quick
 def test_rates_are_counts_over_exposure(studies, reports):
     result, table = studies["count"].result, opening_rows(reports["count"], "rates")
     outcome = result.dataset.outcome
-    expected = result.choices[result.recommended].predictions[0, :, 0]
+    expected = result.recommended_choice.predictions[0, :, 0]
     order = np.argsort(expected / outcome.exposure).reshape(10, -1)
     exposure = outcome.exposure[order].sum(axis=1)
     assert_allclose(table["observed"], outcome.values[order, 0].sum(axis=1) / exposure)

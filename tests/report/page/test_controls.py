@@ -92,7 +92,7 @@ def test_the_keyboard_reaches_every_rule_and_the_page_stays_put(reports, visit):
 
 def test_the_threshold_gives_scikit_learns_rates_and_counts(studies, reports, visit):
     result, page = studies["binary"].result, visit(reports["binary"].html, charts=["thresholds"])
-    predictions = result.choices[result.recommended].predictions[..., 0]
+    predictions = result.recommended_choice.predictions[..., 0]
     observed = np.tile(result.dataset.outcome.values[:, 0], len(predictions))
     for threshold in (20, 70):
         page.slide("threshold-slider", threshold)
@@ -151,7 +151,7 @@ def test_stability_shows_every_chosen_variable_in_order(studies, reports, visit)
 
 def test_the_stepper_shows_each_resample(studies, reports, visit):
     result, page = studies["classic"].result, visit(reports["classic"].html, charts=["stability"])
-    stability = result.stability[result.choices[result.recommended].candidate]
+    stability = result.stability[result.recommended_choice.candidate]
     dots = f"{page.chart('stability')} .role-mark.mark-symbol path"
     for resample, chosen in enumerate(stability.chosen[:3]):
         assert page.text("#stability output").startswith(f"{resample + 1} of")

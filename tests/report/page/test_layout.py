@@ -30,7 +30,7 @@ return [...boxes, ...cut].map((one) => one.textContent.trim().slice(0, 60));
 )
 def test_all_of_it_fits_the_smallest_phone(name, studies, reports, visit):
     result, page = studies[name].result, visit(reports[name].html, width=320)
-    assert page.text("#answer .headline") == headline(result, result.choices[result.recommended])
+    assert page.text("#answer .headline") == headline(result, result.recommended_choice)
     page.draw_all()
     assert page.run("return document.documentElement.scrollWidth") <= 320
     assert page.run(SPILLS) == []

@@ -48,7 +48,7 @@ def test_classes_whose_faults_cancel_out_are_not_called_calibrated():
 
 def test_a_card_is_set_against_the_best_card(studies):
     result = studies["card"].result
-    said = str(answer(result, result.choices[result.recommended]))
+    said = str(answer(result, result.recommended_choice))
     assert "the best card" in said and "steps" not in said
 
 

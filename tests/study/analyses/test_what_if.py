@@ -105,9 +105,7 @@ def test_every_kind_of_study_finds_the_marker_and_the_loss(kind):
     assert sign * found.alternatives["x0"].versus_recommended.mean < -5 * abs(useless)
     quarter, half, whole = found.learning_curve.points
     assert (quarter.rows, half.rows) == pytest.approx((whole.rows / 4, whole.rows / 2), abs=4)
-    assert (
-        whole.score == result.choices[result.recommended].judged.held_out.scores[result.metric.name]
-    )
+    assert whole.score == result.recommended_choice.judged.held_out.scores[result.metric.name]
 
 
 def test_the_curve_rises_among_many_small_effects_and_replaces_rileys_figure():

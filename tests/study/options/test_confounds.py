@@ -34,7 +34,7 @@ def events(**how):
 
 def marker_is_resampled(study):
     result = study.result
-    stability = result.stability[result.choices[result.recommended].candidate]
+    stability = result.stability[result.recommended_choice.candidate]
     values = stability.contributions["marker"].values
     return np.isfinite(values).all() and values.any()
 
@@ -61,7 +61,7 @@ def test_the_model_that_ships_is_calibrated_and_needs_no_confound(study):
 
 def test_the_three_scores_are_those_of_regressions_fitted_in_each_fold(study):
     table, result = events(), study.result
-    chosen = result.choices[result.recommended]
+    chosen = result.recommended_choice
     ours = {
         "y ~ site": result.choices["none"].judged,
         "y ~ marker + site": chosen.judged,
@@ -79,7 +79,7 @@ def test_every_output_gives_the_scores_and_the_effect(study, tmp_path):
     result, found = study.result, json.loads(json.dumps(study.summary()["confounds"]))
     scores = [f"{found['held_out'][name]['mean']:.3f}" for name in ("alone", "both", "shipped")]
     study.save(tmp_path)
-    paper = results_text(result, result.choices[result.recommended])
+    paper = results_text(result, result.recommended_choice)
     for text in study_text(study), paper, (tmp_path / "report.html").read_text("utf-8"):
         assert all(score in text for score in scores)
         assert f"{found['effects'][0]['ratio']:.2f}" in text

@@ -87,5 +87,5 @@ def test_a_cards_subgroups_add_up_to_its_counts_at_the_threshold():
     flagged = sum(one["rows"] * one["shares"]["flagged"]["mean"] for one in parts)
     assert str(round(flagged)) == report.figures["thresholds"].texts["flagged"].at(report.state)
     # The folds' own cards have other risks, so the threshold itself would flag other rows.
-    held_out = study.result.choices[study.result.recommended].predictions
+    held_out = study.result.recommended_choice.predictions
     assert round(flagged) != (held_out >= 0.4).sum()

@@ -66,7 +66,7 @@ def test_several_targets_are_scored_by_their_mean_r2():
         "r2",
     )
     each = [r2_score(table[name], rows[f"prediction_{name}"]) for name in "yz"]
-    held_out = result.choices[result.recommended].held_out
+    held_out = result.recommended_choice.held_out
     assert held_out.scores["r2"].mean == pytest.approx(np.mean(each))
     assert [one.scores["r2"].mean for one in held_out.per_target.values()] == pytest.approx(each)
     assert min(each) > 0.6

@@ -25,7 +25,7 @@ def test_rows_are_ranked_within_their_site_and_each_site_is_shown():
     rows = study.predictions().assign(site=table.site)
     each = [roc_auc_score(part.observed, part.prediction) for _, part in rows.groupby("site")]
     truth = np.mean([roc_auc_score(part.y, part.x0) for _, part in table.groupby("site")])
-    held_out = study.result.choices[study.result.recommended].held_out
+    held_out = study.result.recommended_choice.held_out
     assert held_out.scores["auroc"].mean == pytest.approx(np.mean(each))
     assert held_out.scores["auroc"].mean == pytest.approx(truth, abs=0.02)
     assert 0.8 < held_out.calibration_slope.mean < 1.8
@@ -56,7 +56,7 @@ def test_a_true_relation_between_series_is_found():
     table = walks(0)
     result = quick(table.assign(y=table.x2 + 0.1 * table.y)).result
     assert result.signal
-    assert result.choices[result.recommended].model.names[0] == "x2"
+    assert result.recommended_choice.model.names[0] == "x2"
 
 
 def test_sites_whose_faults_cancel_are_told_apart():
@@ -65,7 +65,7 @@ def test_sites_whose_faults_cancel_are_told_apart():
     table = table.assign(site=[f"s{one}" for one in site])
     table["y"] = random.normal(np.where(site < 4, 0.5, 1.5) * table.x0, 0.5)
     study = quick(table, "y", groups="site", method="stepwise")
-    paper = results_text(study.result, study.result.choices[study.result.recommended])
+    paper = results_text(study.result, study.result.recommended_choice)
     for text in " ".join(study_text(study).split()), paper:
         assert "Among the 8 sites, the calibration slope runs from 0.4" in text
         assert "too extreme in 4, too cautious in 4" in text

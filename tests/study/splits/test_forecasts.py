@@ -49,7 +49,7 @@ def test_the_score_of_a_drifting_series_is_that_of_a_forecast():
     for start in range(60, 180, 24):
         past, period = table[:start], table[start : start + 24]
         errors += list(period.y - np.polyval(np.polyfit(past.price, past.y, 1), period.price))
-    score = study.result.choices[study.result.recommended].held_out.scores["rmse"]
+    score = study.result.recommended_choice.held_out.scores["rmse"]
     assert score.mean == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=0.02)
     assert "on later rows" in repr(study)
     assert "on later rows" in " ".join(study.result.dataset.design)
@@ -184,7 +184,7 @@ def test_periods_short_of_the_horizon_give_only_a_c_index():
     assert set(rows.fold) == {2, 3}
     table = patients().iloc[rows.row - 1]  # All of these were followed to the horizon.
     brier = np.mean((rows.iloc[:, -2] - (table.days <= 1150).mul(table.y).to_numpy()) ** 2)
-    scores = study.result.choices[study.result.recommended].held_out.scores
+    scores = study.result.recommended_choice.held_out.scores
     assert scores["brier"].mean == pytest.approx(brier, rel=1e-6)
 
 

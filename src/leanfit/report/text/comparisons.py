@@ -43,7 +43,7 @@ def _on_test_rows(result: Result, validated: Validated | None) -> str:
     metric = result.metric
     if validated is None or not (score := validated.performance.scores.get(metric.name)):
         return ""
-    studied = result.choices[result.recommended].held_out.scores[metric.name]
+    studied = result.recommended_choice.held_out.scores[metric.name]
     rows = count(len(validated.outcome), row_noun(validated.outcome))
     return sentences(
         f"On the {rows} held back, the recommended model's {metric.label} is {estimated(score)}.",

@@ -142,7 +142,7 @@ def within_batches(result: Result, choice: Choice) -> str:
     """Give the score within the levels of a column that accounts for most of the gain."""
     if not (batches := result.batches):
         return ""
-    is_it = choice.candidate == result.choices[result.recommended].candidate
+    is_it = choice.candidate == result.recommended_choice.candidate
     column = result.dataset.labels.name(batches.column)
     return (
         f"Most of {'the' if is_it else 'the recommended model’s'} gain vanishes within each "

@@ -46,7 +46,7 @@ def learning_reading(result: Result) -> str:
 
 def change(result: Result, difference: Estimate) -> str:
     """Write a paired difference, as in "+0.012 (95% interval −0.003 to +0.027)"."""
-    like = result.choices[result.recommended].judged.held_out.scores[result.metric.name]
+    like = result.recommended_choice.judged.held_out.scores[result.metric.name]
     return estimated(difference, like, signed=True)
 
 

@@ -67,7 +67,7 @@ def _paired_differences(
 
 
 def confounds(result: Result) -> Figure | None:
-    choice = result.choices[result.recommended]
+    choice = result.recommended_choice
     if choice.adjusted is None:
         return None
     scores = enumerate(three_scores(result, choice).items())

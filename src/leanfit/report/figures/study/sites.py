@@ -16,7 +16,7 @@ def figure(result: Result) -> Figure | None:
         return None
     parts = [(f"{_name(result, s)} (n = {s.rows:,})", s.performance, False) for s in sites]
     column = result.dataset.labels.name(sites[0].column)
-    parts.append(("overall", result.choices[result.recommended].held_out, True))
+    parts.append(("overall", result.recommended_choice.held_out, True))
     table = measures_table(parts, result.family.scoring.strength)
     too_small = f"Those of under {FEWEST_NAMED_ROWS} rows are left out."
     return Figure(
