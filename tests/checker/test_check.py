@@ -118,3 +118,14 @@ def test_the_design_says_that_empty_cells_of_a_cross_table_count_no_one():
     table = pd.DataFrame({"a": list("ppqqrr"), "y": [0, 1] * 3, "n": [30, 20, 0, 25, 40, 10]})
     design = leanfit.check(table, "y", weights="n", weights_are="counts").design
     assert "The study leaves out 1 row with 0 in n." in design
+
+
+def test_a_column_named_as_categories_is_not_offered_as_a_number():
+    table = clinic().assign(stage=np.arange(160) % 4)
+    (question,) = leanfit.check(table, "y", categorical="Stage", monotone="stage=up").questions
+    assert (question.kind, question.answers) == ("not-a-number", ())
+    assert question.about == ("monotone", "categorical")
+    # A name is the exception to a pattern, so there the answer works.
+    options = {"categorical": "sta*", "monotone": "stage=up"}
+    (question,) = leanfit.check(table, "y", **options).questions
+    assert not leanfit.check(table, "y", **options, **question.answers[0].options).questions
