@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from tests.checker.case import Case
 
@@ -33,6 +34,18 @@ def rises_with_dose(study):
     assert (np.diff(np.ravel(study.model().predict(grid))) >= 0).all()
 
 
+def stages(_):
+    """The outcome rises by 2 with each stage, which the frame stores as a category."""
+    random = np.random.default_rng(1)
+    stage = random.integers(1, 5, 120)
+    return pd.DataFrame({"stage": pd.Categorical(stage), "y": random.normal(2 * stage, 0.5)})
+
+
+def is_a_line_in_stage(study):
+    predicted = study.model().predict(pd.DataFrame({"stage": [1, 2.5, 4]}))
+    assert np.ravel(predicted) == pytest.approx([2, 5, 8], abs=0.3)
+
+
 def case(kind, right, **options):
     return Case(kind, kind, visits, {"target": "y", **options}, right, speed=SPEED)
 
@@ -47,4 +60,12 @@ CASES = [
         pairs="change:dose",
     ),
     case("no-logarithm", (bends,), shape="change=log"),
+    Case(
+        "a line through categories",
+        "not-a-number",
+        stages,
+        {"target": "y", "shape": "stage=line"},
+        (is_a_line_in_stage,),
+        speed=SPEED,
+    ),
 ]
