@@ -76,3 +76,14 @@ def test_several_values_for_a_single_option_are_refused(given):
 
 def test_the_same_value_twice_is_that_value():
     assert Options.parse(tolerance=["5%", "0.05"]).tolerance == 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "bare", "share"), [("tolerance", 5, 0.05), ("prevalence", 1, 0.01)]
+)
+def test_the_answer_to_a_bare_share_makes_it_a_percentage(name, bare, share):
+    with pytest.raises(InputError) as stop:
+        Options.parse(**{name: bare})
+    (answer,) = stop.value.questions[0].answers
+    assert answer.label == f"It means {bare}%"
+    assert getattr(Options.parse(**answer.options), name) == share

@@ -49,8 +49,19 @@ def test_rows_that_came_as_they_are_set_the_level(model):
     new = leanfit.update(model, table, **answer).model
     assert new.predict(table).mean() == pytest.approx(table.y.mean(), rel=0.01)
     assert new.prevalence is None
-    with pytest.raises(leanfit.InputError, match="cannot both"):
-        leanfit.validate(model, table, prevalence="3%", **answer)
+
+
+def test_each_answer_to_both_samplings_keeps_the_one_that_it_names(model):
+    table, both = cases_and_controls(1), {"prevalence": "3.7%", "representative": True}
+    with pytest.raises(leanfit.InputError, match="cannot both") as stop:
+        leanfit.validate(model, table, **both)
+    chosen, as_they_came = (
+        leanfit.validate(model, table, **both | answer.options).performance.calibration_intercept
+        for answer in stop.value.questions[0].answers
+    )
+    assert chosen.mean == pytest.approx(0, abs=0.1)
+    # Half of these rows are cases, so taken as they came their odds are 96.3 / 3.7 times too high.
+    assert as_they_came.mean == pytest.approx(np.log(96.3 / 3.7), abs=0.1)
 
 
 def test_rows_with_the_models_own_share_of_events_get_no_question(model):
