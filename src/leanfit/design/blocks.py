@@ -76,6 +76,14 @@ class Bend(ABC):
         """Return the block with a constant subtracted from each function."""
 
     @property
+    @abstractmethod
+    def at_origin(self) -> float:
+        """Return what a pair subtracts from the function, so that a model's shape can hold it.
+
+        That is the function's value where the shape is 0, or 0 if the shape holds any constant.
+        """
+
+    @property
     def reads(self) -> list[int]:
         return [self.number.term]
 
@@ -105,6 +113,10 @@ class Logarithm(Bend):
     def minus(self, means: Floats) -> Self:
         return replace(self, mean=self.mean + float(means[0]))
 
+    @property
+    def at_origin(self) -> float:
+        return -self.mean
+
 
 @dataclass(frozen=True)
 class Pieces(Bend):
@@ -122,6 +134,10 @@ class Pieces(Bend):
 
     def minus(self, means: Floats) -> Self:
         return replace(self, values=self.values - means[:, None])
+
+    @property
+    def at_origin(self) -> float:
+        return 0.0
 
 
 @dataclass(frozen=True)
@@ -141,6 +157,10 @@ class Stairs(Bend):
 
     def minus(self, means: Floats) -> Self:
         return replace(self, values=self.values - means[:, None])
+
+    @property
+    def at_origin(self) -> float:
+        return 0.0
 
 
 @dataclass(frozen=True)

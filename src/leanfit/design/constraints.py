@@ -70,7 +70,7 @@ class Constraints:
     @property
     def binding(self) -> bool:
         """Tell whether a model of plain lines would go against them."""
-        forced = any(shape in ("log", "curve", "steps") for shape in self.shapes)
+        forced = any(shape not in (None, "auto", "line") for shape in self.shapes)
         return forced or bool(self.directions.any() or self.points)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from leanfit.arrays import Floats, Ints
 from leanfit.design import knots
-from leanfit.design.blocks import Bend, Block, Logarithm
+from leanfit.design.blocks import Bend, Block
 from leanfit.methods.shapes.evidence import BEND, LOG, MAIN, NO_VARIABLE, Effects
 from leanfit.methods.shared.training import Training
 
@@ -147,8 +147,8 @@ class _Builder:
         functions = bend.at(training.xt[bend.number.term])
         means = functions @ training.loss.weights / training.rows
         functions -= means[:, None]
-        self.added[self.next_term] = bend.minus(means)
-        at_origin = -float(means[0]) if isinstance(bend, Logarithm) else 0.0
+        self.added[self.next_term] = centred = bend.minus(means)
         for values in functions:
-            self.add_column(values, _Column(self.next_term, role, at_origin=at_origin, sign=sign))
+            column = _Column(self.next_term, role, at_origin=centred.at_origin, sign=sign)
+            self.add_column(values, column)
             self.next_term += 1

@@ -277,6 +277,8 @@ def _by_role(encoded: Encoded, effect: Effect) -> Floats:
 def _shape(effect: Effect, number: Number, stepped: bool) -> tuple[Shape, Floats]:
     """Return the effect's shape, and the remainder by which the effect exceeds it."""
     bend, coef, none = effect.bend, effect.bend_coef, np.zeros(effect.coef.shape[1])
+    if isinstance(bend, Logarithm | Stairs):
+        assert not effect.coef[0].any(), "This shape cannot hold a line as well."
     if isinstance(bend, Logarithm):
         log = Log(centre=bend.origin, slope=_value(coef[0] * bend.scale), shift=bend.shift)
         return log, -coef[0] * bend.mean
@@ -289,6 +291,7 @@ def _shape(effect: Effect, number: Number, stepped: bool) -> tuple[Shape, Floats
         return Curve(knots=_value(knots[kept]), values=tuple(map(_value, values[kept]))), none
     if isinstance(bend, Stairs):
         return _steps(bend.cuts, bend.values.T @ coef), none
+    assert bend is None, "This bend has no shape yet."
     if stepped:  # It acts only by being blank or special, or is kept though it does nothing.
         return Steps(cuts=(), values=(_value(none),)), none
     slope = effect.coef[0] * number.factor
