@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import betainc, betaln
 
-from leanfit.arrays import Bools, Floats, Ints
+from leanfit.arrays import Floats, Ints
 from leanfit.methods.shared import refit
-from leanfit.methods.shared.limits import allowances
+from leanfit.methods.shared.limits import affordable_sets
 from leanfit.methods.shared.marginal import marginal
 from leanfit.methods.shared.path import Candidate, Path, Plan
 from leanfit.methods.shared.size_limit import within_limit
@@ -24,7 +24,7 @@ def fit(training: Training, wanted: Ints | None = None) -> Path:
     weakness = -r2 if (rank == 1).all() else log_p_value(r2, rank, training.rows, alone.outputs)
     # Single precision keeps rounding from choosing between copies of a column.
     order = usable[np.argsort(weakness.astype(np.float32), kind="stable")]
-    return refit.refit(training, within_limit(training, _affordable(plan, order)), wanted)
+    return refit.refit(training, within_limit(training, affordable_sets(plan, order)), wanted)
 
 
 def log_p_value(r2: Floats, rank: Floats, rows: int, outputs: int = 1) -> Floats:
@@ -41,25 +41,3 @@ def log_p_value(r2: Floats, rank: Floats, rows: int, outputs: int = 1) -> Floats
     far = a * np.log(x) + b * np.log1p(-x) - np.log(a) - betaln(a, b)
     far -= np.log((1 - x * (a + b) / (a + 1)).clip(1e-300))
     return np.where(p > 1e-290, np.log(p.clip(1e-290)), far)
-
-
-def _affordable(plan: Plan, order: Ints) -> Bools:
-    """For each size, go down the ranking and take every variable that it can still afford.
-
-    A block ranks as its strongest member does, and is taken whole.
-    """
-    firsts = np.unique(plan.sizing.measurement[order], return_index=True)[1]
-    order = order[np.sort(firsts)]
-    chosen = np.tile(plan.keep, (len(plan.sizes), 1))
-    left = allowances(plan)
-    costs = plan.prices[order]
-    chosen[:, order] = taken = costs.cumsum() <= left[:, None]
-    if len(order) and costs.min() < costs.max():
-        # After the first variable that is too dear, a cheaper one may still be affordable.
-        left -= taken @ costs
-        for row, untaken in enumerate(~taken):
-            while (affordable := untaken & (costs <= left[row])).any():
-                place = affordable.argmax()
-                chosen[row, order[place]], untaken[place] = True, False
-                left[row] -= costs[place]
-    return plan.sizing.bought(chosen)

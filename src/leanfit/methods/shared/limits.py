@@ -7,7 +7,7 @@ among those that are made.
 
 import numpy as np
 
-from leanfit.arrays import Bools, Floats
+from leanfit.arrays import Bools, Floats, Ints
 from leanfit.methods.shared.path import Plan
 from leanfit.methods.shared.training import Training
 from leanfit.solver.loss_kernels import Evaluation
@@ -20,6 +20,28 @@ SMALL_MODEL_TERMS = 60
 def allowances(plan: Plan) -> Floats:
     """Return what each size leaves beyond the kept variables, with a margin for rounding."""
     return plan.sizes * (1 + 1e-12) - plan.kept_size
+
+
+def affordable_sets(plan: Plan, order: Ints) -> Bools:
+    """For each size, go down the ranking and take every variable that it can still afford.
+
+    A block ranks as its strongest member does, and is taken whole.
+    """
+    firsts = np.unique(plan.sizing.measurement[order], return_index=True)[1]
+    order = order[np.sort(firsts)]
+    chosen = np.tile(plan.keep, (len(plan.sizes), 1))
+    left = allowances(plan)
+    costs = plan.prices[order]
+    chosen[:, order] = taken = costs.cumsum() <= left[:, None]
+    if len(order) and costs.min() < costs.max():
+        # After the first variable that is too dear, a cheaper one may still be affordable.
+        left -= taken @ costs
+        for row, untaken in enumerate(~taken):
+            while (affordable := untaken & (costs <= left[row])).any():
+                place = affordable.argmax()
+                chosen[row, order[place]], untaken[place] = True, False
+                left[row] -= costs[place]
+    return plan.sizing.bought(chosen)
 
 
 def solver_limit(plan: Plan, allowed: Floats) -> float:
