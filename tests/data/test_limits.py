@@ -68,3 +68,8 @@ def test_too_many_levels():
         dataset(clean(1001, x=np.arange(1001)), categorical="x")
     with pytest.raises(InputError, match="x gives 200 subgroups"):
         dataset(clean(200, x=[f"w{row}" for row in range(200)]), by="x")
+
+
+def test_a_blank_column_is_not_said_to_have_too_many_subgroups():
+    with pytest.raises(InputError, match="x is blank in every row, so it gives no subgroups"):
+        dataset(clean(x=np.nan), by="x")

@@ -37,7 +37,14 @@ def subgroups(
             levels = periods
         elif levels.numbers is not None and len(levels.labels) > FEW_VALUES:
             levels = _bands(name, levels)
-        if not 0 < len(levels.labels) <= MANY_LEVELS:
+        if not levels.labels:
+            raise InputError(
+                f"{name} is blank in every row, so it gives no subgroups.",
+                kind="no-subgroups",
+                variables=[name],
+                about=["by"],
+            )
+        if len(levels.labels) > MANY_LEVELS:
             raise InputError(
                 f"{name} gives {len(levels.labels):,} subgroups, and there can be 1 to "
                 f"{MANY_LEVELS}. Add a column of broader levels, and use that.",
