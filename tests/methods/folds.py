@@ -17,7 +17,9 @@ from tests.solver.naive import family_of, table
 from tests.solver.reference import mean_of, problem
 
 EVERY_METHOD = {**CATALOGUE, "classic-lasso": CLASSIC_LASSO}
-BY_LOSS = {family.likelihood.loss: family for family in FAMILIES.values()}
+# The families are named, so that a new one that shares a loss displaces none of them.
+_ONE_OF_EACH_LOSS = ("regression", "binary", "multiclass", "ordinal", "count", "survival")
+BY_LOSS = {FAMILIES[name].likelihood.loss: FAMILIES[name] for name in _ONE_OF_EACH_LOSS}
 
 
 def outcome_of(y, kind, **more):
