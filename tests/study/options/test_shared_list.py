@@ -70,3 +70,11 @@ def test_several_targets_are_scored_by_their_mean_r2():
     assert held_out.scores["r2"].mean == pytest.approx(np.mean(each))
     assert [one.scores["r2"].mean for one in held_out.per_target.values()] == pytest.approx(each)
     assert min(each) > 0.6
+
+
+@pytest.mark.parametrize("allowed", [{}, {"pairs": "auto"}, {"shape": "auto"}])
+def test_a_list_that_is_fixed_in_advance_gets_plain_lines(allowed):
+    table = questionnaire(items=(2, 2, 2))
+    predicted = run(table, keep="*", **allowed).model().predict(table)
+    # Each scale is exactly the sum of its items.
+    assert r2_score(table[SCALES], predicted, multioutput="raw_values").min() > 0.999
