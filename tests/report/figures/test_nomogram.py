@@ -58,3 +58,14 @@ def test_every_level_is_marked_even_on_a_phone(reports):
 def test_pairs_several_sums_and_cards_have_none(name, reports):
     figure = reports[name].figures.get("nomogram")
     assert figure is None or reports[name].state.model not in figure.models
+
+
+def test_each_ticked_answer_has_a_ruler_for_ordered_classes_too():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"signs": random.choice(["cough", "fever", "cough;fever", "rash"], 600)})
+    log_odds = 3 * table["signs"].str.contains("cough") + 1.5 * table["signs"].str.contains("fever")
+    table["y"] = np.digitize(random.logistic(log_odds), [1, 3])
+    ticks = ticks_of(quick(table, family="ordinal")._report())
+    place = ticks.set_index(["ruler", "label"])["place"].to_dict()
+    assert (place["signs: cough", "no"], place["signs: cough", "yes"]) == pytest.approx((0, 100))
+    assert place["signs: fever", "yes"] == pytest.approx(50, abs=15)

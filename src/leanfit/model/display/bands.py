@@ -25,9 +25,10 @@ class Band:
 
 
 def bands(variable: Predictor) -> list[tuple[str, list[Band]]]:
-    """Return named groups of bands, for a variable that has steps or levels, and one output.
+    """Return named groups of bands, for a variable that has steps or levels.
 
-    Every cell falls in exactly one band of each group. Only ticks make several groups.
+    Every cell falls in exactly one band of each group. Only ticks make several groups. The values
+    are those of the first output, which in ordered classes all the thresholds share.
     """
     if isinstance(variable, Categorical) and variable.separator:
         return _tick_bands(variable)
@@ -40,10 +41,10 @@ def bands(variable: Predictor) -> list[tuple[str, list[Band]]]:
 
 def _tick_bands(variable: Categorical) -> list[tuple[str, list[Band]]]:
     """Give each answer that matters a "no" and a "yes", of which the lower adds nothing."""
-    [none], [blank] = variable.default, variable.blank
+    none, blank = variable.default[0], variable.blank[0]
     ticks = [
-        (answer, value, variable.shares[answer], variable.rates.get(answer))
-        for answer, (value,) in variable.levels.items()
+        (answer, value[0], variable.shares[answer], variable.rates.get(answer))
+        for answer, value in variable.levels.items()
     ]
     ticks.append(("left blank", blank - none, variable.blank_share, variable.blank_rate))
     cells = {a: Cell(variable.name, "ticked", place) for place, a in enumerate(variable.levels)}
