@@ -64,6 +64,8 @@ class Constraints:
         inquiry.stop_if_asked()
         searches = "auto" in map(str.lower, given.pairs)
         any_pair = searches or (not given.pairs and usual not in ("line", "steps"))
+        if len(dataset.outcome.names) > 1:  # Only plain lines can be fitted to several targets.
+            shapes, any_pair = ["line" if shape == "auto" else shape for shape in shapes], False
         ticks = tuple(index for index, variable in enumerate(columns.variables) if variable.ticks)
         return cls(tuple(shapes), directions, any_pair, named, given.points, ticks)
 

@@ -16,8 +16,7 @@ def candidates(plan: Plan) -> tuple[Candidate, ...]:
 def fit(training: Training) -> Path:
     plan = replace(training.plan, keep=np.ones(training.plan.variables, bool), sizes=np.empty(0))
     kept = Training(training.x, training.outcome, plan, training.encoded)
-    several_targets = len(training.losses) > 1  # They get plain lines, whatever is allowed.
-    if several_targets or plan.constraints is None or plan.constraints.plain:
+    if plan.constraints is None or plan.constraints.plain:
         return none.fit(kept)
     from leanfit.methods import additive
 

@@ -75,6 +75,9 @@ def test_several_targets_are_scored_by_their_mean_r2():
 @pytest.mark.parametrize("allowed", [{}, {"pairs": "auto"}, {"shape": "auto"}])
 def test_a_list_that_is_fixed_in_advance_gets_plain_lines(allowed):
     table = questionnaire(items=(2, 2, 2))
-    predicted = run(table, keep="*", **allowed).model().predict(table)
+    study = run(table, keep="*", **allowed)
+    page = study._report().html
+    assert "took each number as a straight line" in page and "Products of two" not in page
+    predicted = study.model().predict(table)
     # Each scale is exactly the sum of its items.
     assert r2_score(table[SCALES], predicted, multioutput="raw_values").min() > 0.999
