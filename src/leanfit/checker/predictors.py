@@ -84,12 +84,14 @@ def _ordered(
 
 
 def _may_bend(roles: Roles, options: Options) -> bool:
-    """Tell whether the study will try more than lines. By default an estimator does not."""
+    """Tell whether the study will try more than lines."""
+    if len(roles.targets) > 1 or "line" in options.shape:
+        return False
     if options.method:
         return "additive" in options.method
-    if options.shaping:
-        return "line" not in options.shape
-    return len(roles.targets) == 1 and not roles.keep.keys() >= set(roles.predictors)
+    if options.points or any("=" not in shape for shape in options.shape):
+        return True  # Every number was given a shape.
+    return not roles.keep.keys() >= set(roles.predictors)
 
 
 def read_markers(cells: Cells, rows: Ints, roles: Roles, options: Options) -> Table | None:

@@ -145,7 +145,9 @@ def _dataset(sample: Sample, roles: Roles, options: Options, inquiry: Inquiry) -
     given_columns = tuple(cells.names)
     extras = _read_extras(sample, roles, options, inquiry)
     written = how_written(cells, list(roles.numeric))
-    typed, buffer, at_limit = read_predictors(cells, rows, roles, options)
+    # An estimator's targets are no columns, but their number decides whether a scale can bend.
+    targets = roles.targets if roles.targets or outcome is None else outcome.names
+    typed, buffer, at_limit = read_predictors(cells, rows, replace(roles, targets=targets), options)
 
     timed = outcome is not None and family_of(outcome).abilities.timed
     with inquiry.step():

@@ -85,10 +85,11 @@ class LeanEstimator(_Parameters, SelectorMixin, BaseEstimator):
             cells, outcome = inputs.with_weights(cells, outcome, sample_weight)
         outcome = arrays.ready(outcome, options)
 
-        dataset, _ = prepare(cells, options, outcome)
-        if not options.shaping:
-            # Unless asked to bend, fit unclipped lines with no special values, as `coef_` says.
+        # Unless asked to bend, fit unclipped lines with no special values, as `coef_` says.
+        if plain_lines := not options.shaping:
             options = replace(options, shape=("line",))
+        dataset, _ = prepare(cells, options, outcome)
+        if plain_lines:
             dataset = replace(dataset, recipe=replace(dataset.recipe, follows_the_values=False))
         self.model_ = select(dataset, resolve.resolve(options, dataset), rule)
         self.variables_ = np.array(self.model_.names, dtype=object)

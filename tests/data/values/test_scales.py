@@ -153,6 +153,36 @@ def test_a_study_of_lines_forces_none_on_a_scale():
         assert variable(table, **options).scale == 0
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"keep": "*", "pairs": "none"},
+        {"keep": "*", "monotone": "noise=up"},
+        {"keep": "*", "shape": "auto"},
+        {"method": "additive", "shape": "line"},
+        {"target": ["y", "twice"], "shape": "auto"},
+    ],
+    ids=str,
+)
+def test_no_mix_of_options_forces_a_line_on_a_scale(options):
+    effects = (3, 1, 0, 1, 3)
+    table = answers(effects=effects, rows=500)
+    if "target" in options:
+        table["twice"] = 2 * table.y + table.noise
+    model = quick(table, **FEW_FOLDS, **options).model()
+    first = model.predict(pd.DataFrame({"x": OFTEN, "noise": 0.0})).reshape(len(OFTEN), -1)[:, 0]
+    assert first == pytest.approx(effects, abs=0.4)
+
+
+def test_an_estimator_of_several_targets_forces_no_line_on_a_scale():
+    effects = (3, 1, 0, 1, 3)
+    table = answers(effects=effects, rows=500)
+    y = np.column_stack([table.y, 2 * table.y + table.noise])
+    fitted = leanfit.LeanRegressor(shape="auto").fit(table[["x", "noise"]], y)
+    first = fitted.predict(pd.DataFrame({"x": OFTEN, "noise": 0.0}))[:, 0]
+    assert first == pytest.approx(effects, abs=0.4)
+
+
 def test_subgroups_are_listed_in_order():
     dataset, _ = prepare(answers(), Options.parse(target="y", by="x"))
     assert dataset.subgroups.variables[0].levels == OFTEN
