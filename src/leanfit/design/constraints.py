@@ -51,7 +51,7 @@ class Constraints:
         bends = dataset.recipe.follows_the_values
         if dataset.is_fixed:  # A model that was fixed in advance has only the shapes asked for.
             bends = bends and "additive" in given.method
-        columns = _Columns(dataset, given)
+        columns = _Columns(dataset, given.categorical)
         inquiry = Inquiry()
         with inquiry.step():
             usual, shapes = _shapes(columns, given, bends)
@@ -84,11 +84,11 @@ class Constraints:
 class _Columns:
     """The study's variables, as an option's text may name them."""
 
-    def __init__(self, dataset: Dataset, given: Options | Settings) -> None:
+    def __init__(self, dataset: Dataset, categorical: Sequence[str]) -> None:
         self.table, self.variables = dataset.table, dataset.table.variables
         self._index = {variable.name: index for index, variable in enumerate(self.variables)}
         self._names = Names([*self._index, *dataset.given_columns])
-        self._categorical = set(map(self._names.get, given.categorical))
+        self._categorical = categorical
 
     def find(self, name: str, option_name: str) -> int:
         found = self._names.find(name, option_name)
@@ -110,7 +110,8 @@ class _Columns:
         message = f"{name} holds levels, not a number, and they are in no known order."
         if self.variables[found[0]].level_numbers is None:
             about = [option_name, "ordered"]
-        elif name in self._categorical:  # No answer can take one name out of a list.
+        elif name in map(self._names.get, self._categorical):
+            # No answer can take one name out of a list.
             message += " If it is a number, take it out of the columns of categories."
             about = [option_name, "categorical"]
         else:
