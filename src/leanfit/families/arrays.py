@@ -101,7 +101,6 @@ def ready(outcome: Outcome, options: Options) -> Outcome:
     if not np.ptp(outcome.values, axis=0).all():
         raise InputError("y has only one value, so there is nothing to predict.")
     # Unless more is asked for, a prediction is what `coef_` and `intercept_` say.
-    shaped = options.shape or options.pairs or options.monotone
-    if shaped and isinstance(family.reader, RegressionReader):
+    if options.shaping and isinstance(family.reader, RegressionReader):
         return family.reader.with_floors(outcome)
     return outcome
